@@ -1,0 +1,3 @@
+//! Speaks MCP.
+
+pub mod verbs;

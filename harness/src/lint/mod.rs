@@ -1,0 +1,1 @@
+//! Grades tool definitions.

@@ -1,0 +1,20 @@
+//! Named faults.
+
+/// One realistic mistake that a persona can be told to make.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// The ids of the rules that it fails. It fails no others.
+    pub trips: &'static [&'static str],
+    /// Further `gatevet check` options that it needs in order to show, such as `--protocol 2025-03-26`.
+    pub check_with: &'static [&'static str],
+    /// It shows only over stdio.
+    pub stdio: bool,
+}
+
+impl Fault {
+    pub(crate) const fn new(name: &'static str, about: &'static str, trips: &'static [&'static str]) -> Self {
+        Self { name, about, trips, check_with: &[], stdio: false }
+    }
+}

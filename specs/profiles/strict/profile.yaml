@@ -1,0 +1,2 @@
+format: 1
+about: Conventions that any tool server can adopt
