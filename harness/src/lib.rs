@@ -1,5 +1,9 @@
 //! A conformance harness and argument fuzzer for MCP gateways.
 
+pub mod cli;
 pub mod client;
+pub mod diff;
+pub mod files;
 pub mod generate;
+pub mod init;
 pub mod lint;

@@ -1,12 +1,6 @@
-use clap::Parser;
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[derive(Parser)]
-enum Cli {
-    Mock(gatevet_mock::Options),
-}
-
-#[tokio::main]
-async fn main() -> Result<(), gatevet_mock::Error> {
-    let Cli::Mock(options) = Cli::parse();
-    gatevet_mock::serve(options).await
+fn main() -> std::process::ExitCode {
+    gatevet::cli::main()
 }

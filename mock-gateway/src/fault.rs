@@ -11,10 +11,12 @@ pub struct Fault {
     pub check_with: &'static [&'static str],
     /// It shows only over stdio.
     pub stdio: bool,
+    /// It needs a rare input, so `gatevet fuzz` finds it where `check` may not.
+    pub fuzz: bool,
 }
 
 impl Fault {
     pub(crate) const fn new(name: &'static str, about: &'static str, trips: &'static [&'static str]) -> Self {
-        Self { name, about, trips, check_with: &[], stdio: false }
+        Self { name, about, trips, check_with: &[], stdio: false, fuzz: false }
     }
 }

@@ -3,10 +3,12 @@
 //! Nothing here is shared with the harness, so that a misreading of the protocol cannot cancel out.
 
 mod aggregator;
+pub mod control;
 mod fault;
 mod launch;
 mod relay;
 mod scada;
+mod sdk;
 mod upstream;
 mod wiki;
 

@@ -1,3 +1,4 @@
 //! Speaks MCP.
 
+pub mod shape;
 pub mod verbs;

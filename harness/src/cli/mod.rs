@@ -1,0 +1,85 @@
+//! Arguments, terminal output and exit codes. One file per subcommand.
+
+mod diff;
+mod error;
+mod fuzz;
+mod generate;
+mod init;
+mod lint;
+mod mock;
+mod replay;
+mod report;
+mod schema;
+pub mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+pub use error::Error;
+
+/// Checks that an MCP gateway behaves as promised, and shows the smallest call that proves it when it does not.
+#[derive(Parser)]
+#[command(name = "gatevet", version)]
+enum Command {
+    /// Call tools with generated arguments, and judge every reply
+    Fuzz(fuzz::Args),
+    /// Judge and grade tool definitions; calls no tool
+    Lint(lint::Args),
+    /// Print generated arguments for tools, or values for a schema
+    Generate(generate::Args),
+    /// Run saved cases again
+    Replay(replay::Args),
+    /// Write a commented gatevet.yaml from what a server lists
+    Init(init::Args),
+    /// Show what changed between two reports or tool lists, and what of it breaks callers
+    Diff(diff::Args),
+    /// Merge and convert reports
+    Report(report::Args),
+    /// Serve a reference gateway
+    Mock(mock::Args),
+    /// Print the JSON Schema of a kind of file
+    Schema(schema::Args),
+    /// Print a completion script for a shell
+    Completions(schema::CompletionsArgs),
+    #[command(hide = true)]
+    MockControl(gatevet_mock::control::Options),
+}
+
+impl Command {
+    async fn run(self) -> Result<u8, Error> {
+        match self {
+            Self::Fuzz(args) => fuzz::run(args).await,
+            Self::Lint(args) => lint::run(args).await,
+            Self::Generate(args) => generate::run(args).await,
+            Self::Replay(args) => replay::run(args).await,
+            Self::Init(args) => init::run(args).await,
+            Self::Diff(args) => diff::run(args).await,
+            Self::Report(args) => report::run(args).await,
+            Self::Mock(args) => mock::run(args).await,
+            Self::Schema(args) => schema::run(args).await,
+            Self::Completions(args) => schema::completions(args, Self::command()),
+            Self::MockControl(options) => Ok(gatevet_mock::control::run(options).await.map(|()| 0)?),
+        }
+    }
+}
+
+/// The whole program.
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    // The harness waits on one server, and a single thread wakes fastest. A gateway serves many clients.
+    let mut runtime = match command {
+        Command::Mock(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let outcome = runtime.enable_all().build().map_err(Error::usage).and_then(|runtime| {
+        let outcome = runtime.block_on(command.run());
+        // A blocked read of stdin must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        let lines: Vec<_> = error.to_string().lines().map(terminal::printable).collect();
+        eprintln!("error: {}", lines.join("\n"));
+        error.exit_code()
+    }))
+}

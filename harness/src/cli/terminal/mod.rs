@@ -1,0 +1,6 @@
+//! What a person sees.
+
+pub mod grid;
+mod text;
+
+pub use text::{print, printable};

@@ -1,0 +1,19 @@
+//! Tests through the real binary, one module per area.
+
+#![allow(clippy::unwrap_used, dead_code)]
+
+mod aggregator;
+mod check;
+mod diff;
+mod fuzz;
+mod generate;
+mod init;
+mod lint;
+mod misbehaving;
+mod policy;
+mod protocol;
+mod relay;
+mod reports;
+mod scada;
+mod support;
+mod wiki;

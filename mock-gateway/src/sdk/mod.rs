@@ -1,0 +1,1 @@
+//! Serves a persona through the official SDK.
