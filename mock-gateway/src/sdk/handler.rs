@@ -1,0 +1,116 @@
+//! Adapts a [`ToolServer`] to the SDK's handler.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use axum::http::request::Parts;
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, DiscoverResult, ErrorCode,
+    Implementation, InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams,
+    ProtocolVersion, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use super::{Call, Caller, ToolServer};
+use crate::control::Control;
+
+type Context = RequestContext<RoleServer>;
+
+pub(super) struct Handler<S> {
+    pub server: Arc<S>,
+    control: Arc<Control>,
+}
+
+impl<S> Clone for Handler<S> {
+    fn clone(&self) -> Self {
+        Self { server: self.server.clone(), control: self.control.clone() }
+    }
+}
+
+impl<S: ToolServer> Handler<S> {
+    pub(super) fn new(server: Arc<S>, control: Control) -> Self {
+        Self { server, control: Arc::new(control) }
+    }
+
+    pub(super) async fn catch_up(&self) -> Result<(), String> {
+        self.control.catch_up(|update| self.server.update(update)).await
+    }
+
+    /// Over HTTP the caller was admitted before the body was read.
+    async fn identity(&self, context: &Context) -> Result<S::Identity, ErrorData> {
+        if let Some(who) = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<S::Identity>()) {
+            return Ok(who.clone());
+        }
+        self.catch_up().await.map_err(|error| ErrorData::internal_error(error, None))?;
+        self.server
+            .admit(&Caller::of_this_process())
+            .map_err(|denial| ErrorData::new(ErrorCode(denial.status.as_u16().into()), denial.message, None))
+    }
+
+    async fn introduction(&self, context: &Context) -> Result<ServerConfig, ErrorData> {
+        let about = self.server.about(&self.identity(context).await?);
+        let name = Implementation::new(about.name, env!("CARGO_PKG_VERSION"));
+        Ok(self.get_info().with_server_info(name).with_instructions(about.instructions))
+    }
+}
+
+impl<S: ToolServer> ServerHandler for Handler<S> {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+    }
+
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        Cow::Borrowed(S::REVISIONS)
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        let mut result = self.introduction(&context).await?;
+        result.protocol_version = self.negotiate_initialize(&request)?.protocol_version;
+        context.peer.set_peer_info(request);
+        Ok(result)
+    }
+
+    async fn discover(&self, context: Context) -> Result<DiscoverResult, ErrorData> {
+        Ok(DiscoverResult::from_server_info(S::REVISIONS.to_vec(), self.introduction(&context).await?))
+    }
+
+    async fn list_tools(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let who = self.identity(&context).await?;
+        if page.is_some_and(|page| page.cursor.is_some()) {
+            return Err(ErrorData::invalid_params(
+                "Unknown cursor. The list has one page: leave the cursor out.",
+                None,
+            ));
+        }
+        Ok(ListToolsResult {
+            cache_scope: Some(CacheScope::Private),
+            ..ListToolsResult::with_all_items(self.server.tools(&who))
+        })
+    }
+
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+        let who = self.identity(&context).await?;
+        let call = Call { name: request.name.into_owned(), arguments: request.arguments.unwrap_or_default() };
+        self.server.call(&who, call).await.map(Into::into)
+    }
+
+    /// The SDK takes a known method with malformed params for an unknown one.
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult, ErrorData> {
+        Err(match request.method.as_str() {
+            method @ ("initialize" | "tools/list" | "tools/call") => {
+                ErrorData::invalid_params(format!("The params of {method} are malformed."), None)
+            }
+            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "Method not found", None),
+        })
+    }
+}
