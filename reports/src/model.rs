@@ -166,6 +166,26 @@ pub struct RuleResult {
     /// Figures that the rule recorded, such as the cells of the policy grid.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub notes: BTreeMap<String, Value>,
+    /// Present when the baseline lists this rule and subject.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Listing>,
+}
+
+/// What the baseline says of a result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Listing {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The last day on which the entry holds, as YYYY-MM-DD.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<String>,
+    /// The entry expects a failure from this run, so it is out of date if the rule holds.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub expected: bool,
+    /// The expected failure is gone. That fails the run until the entry is removed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
 }
 
 /// What proves a failure.
