@@ -1,9 +1,65 @@
-use crate::{Error, Fault, Options};
+//! A proxy that changes nothing it passes on. A front (stdio or HTTP) faces the client and a back faces the upstream.
+//! Messages travel as their own bytes; only a fault parses and prints one.
 
-pub(crate) fn faults() -> Vec<Fault> {
-    Vec::new()
+mod back;
+mod exchange;
+mod faults;
+mod front;
+mod json;
+mod lines;
+mod routing;
+
+use axum::serve::ListenerExt;
+use serde_json::json;
+use tokio::net::TcpListener;
+use url::Url;
+
+use self::back::{Bridge, Remote, Upstream};
+use self::exchange::{Reply, Request};
+use self::faults::Spoiler;
+pub(crate) use self::faults::faults;
+use crate::{Error, Options, launch};
+
+struct Relay {
+    upstream: Upstream,
+    spoiler: Spoiler,
 }
 
-pub(crate) async fn serve(_options: Options) -> Result<(), Error> {
-    Err(Error::Usage("the relay gateway is not built yet".into()))
+impl Relay {
+    async fn exchange(&self, request: Request) -> Reply {
+        self.spoiler.around(request, |request| self.upstream.exchange(request)).await
+    }
+}
+
+pub(crate) async fn serve(options: Options) -> Result<(), Error> {
+    let spoiler = Spoiler::new(options.fault.as_deref());
+    let command = &options.upstream_command;
+    let cannot_start = || Error::io(format!("start `{}`", command.join(" ")));
+    if options.stdio {
+        options.write_target(&json!({"format": 1, "command": ["TODO"], "profiles": ["relay"]}))?;
+    }
+    let upstream = match &options.upstream_url {
+        Some(url) => Upstream::Remote(Remote::new(url.clone(), spoiler.mistake)?),
+        None if command.is_empty() => Upstream::Remote(Remote::new(own_upstream().await?, spoiler.mistake)?),
+        None if options.stdio => return front::stdio::pipe(command, spoiler.mistake).await.map_err(cannot_start()),
+        None => Upstream::Bridge(Bridge::start(command.clone()).map_err(cannot_start())?),
+    };
+    let relay = Relay { upstream, spoiler };
+    if options.stdio {
+        return front::stdio::serve(relay).await.map_err(Error::io("serve stdio"));
+    }
+    let (listener, origin) = options.bind().await?;
+    let url = format!("{origin}{}", front::http::PATH);
+    options.write_target(&json!({"format": 1, "url": url, "profiles": ["relay"]}))?;
+    launch::announce(&url)?;
+    serve_http(listener, front::http::router(relay)).await
+}
+
+async fn serve_http(listener: TcpListener, router: axum::Router) -> Result<(), Error> {
+    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+    axum::serve(listener, router).await.map_err(Error::io("serve HTTP"))
+}
+
+async fn own_upstream() -> Result<Url, Error> {
+    Err(Error::Usage("give the upstream: a URL, or a command after `--`".into()))
 }
