@@ -6,11 +6,14 @@ use super::definition::Tool;
 use super::rubric::{Criterion, Flaw};
 use super::words::{self, excerpt, is_in};
 
+/// Up to this many words, one that is not in the name is too little.
+const PHRASE_WORDS: usize = 6;
+
 /// A description of fewer words is a label, unless it has one of [`GUIDING`].
 const LABEL_WORDS: usize = 10;
 
 /// Words with which a description turns from what a tool does to when to use it, or what comes back.
-const GUIDING: &str = "use useful when if before after first instead only unless return returns gives yields reports";
+const GUIDING: &str = "use useful when if before after first instead unless return returns gives yields reports";
 
 const WHAT_TO_WRITE: &str = "Say what it does, when to choose it over the other tools, and what it returns.";
 
@@ -43,11 +46,13 @@ impl<'a> Descriptions<'a> {
         if let Some(twin) = self.0.get(text).and_then(|owners| owners.iter().find(|name| **name != tool.name)) {
             return flaw(Criterion::SHARED_DESCRIPTION, &format!("is also that of `{}`", excerpt(twin)));
         }
-        if words::meaning(text).difference(&words::meaning(tool.name)).count() < 2 {
+        let news = words::meaning(text).difference(&words::meaning(tool.name)).count();
+        if news == 0 || news == 1 && said.len() <= PHRASE_WORDS {
             return flaw(Criterion::REPEATS_NAME, "says little more than the name");
         }
         if said.len() < LABEL_WORDS && !said.iter().any(|word| is_in(GUIDING, word)) {
-            return flaw(Criterion::NO_GUIDANCE, "is too short to say when or how to use the tool");
+            let problem = format!("has {} words, too few to say when and how to use the tool", said.len());
+            return flaw(Criterion::NO_GUIDANCE, &problem);
         }
         None
     }

@@ -6,7 +6,7 @@ use heck::ToSnakeCase;
 
 /// Words that tell a reader nothing about a particular tool or parameter.
 const FILLER: &str = "a an the this that these of to for from in on at by with and or is are be it its your given \
-    specified specific provided tool function method parameter param argument value";
+    specified specific provided tool function method parameter param argument value used";
 
 /// Verbs that stand in for each other, so that "Retrieves a user" adds nothing to `get_user`.
 const SYNONYMS: [&str; 4] =

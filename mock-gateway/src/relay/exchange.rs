@@ -9,14 +9,14 @@ use super::json;
 
 pub(super) const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
-pub(super) const SESSION: &str = "mcp-session-id";
-pub(super) const VERSION: &str = "mcp-protocol-version";
+pub(crate) const SESSION: &str = "mcp-session-id";
+pub(crate) const VERSION: &str = "mcp-protocol-version";
 
 pub(super) const PARSE_ERROR: i64 = -32700;
 pub(super) const INVALID_REQUEST: i64 = -32600;
 pub(super) const INTERNAL_ERROR: i64 = -32603;
 
-pub(super) struct Request {
+pub(crate) struct Request {
     pub method: Method,
     pub headers: HeaderMap,
     pub body: Bytes,
@@ -43,13 +43,13 @@ pub(super) fn is_id(json: &str) -> bool {
     json.starts_with('"') || json.parse::<i128>().is_ok()
 }
 
-pub(super) struct Reply {
+pub(crate) struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Body,
 }
 
-pub(super) enum Body {
+pub(crate) enum Body {
     Whole(Bytes),
     Events(BoxStream<'static, Sse>),
 }

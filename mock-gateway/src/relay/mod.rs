@@ -14,8 +14,10 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use url::Url;
 
-use self::back::{Bridge, Remote, Upstream};
-use self::exchange::{Reply, Request};
+use self::back::{Bridge, Upstream};
+pub(crate) use self::back::{Process, Remote, Serves};
+pub(crate) use self::exchange::{Body, Reply, Request, SESSION, VERSION};
+pub(crate) use self::routing::{Routing, encode};
 use self::faults::Spoiler;
 pub(crate) use self::faults::faults;
 use crate::{Error, Options, launch};
@@ -39,8 +41,8 @@ pub(crate) async fn serve(options: Options) -> Result<(), Error> {
         options.write_target(&json!({"format": 1, "command": ["TODO"], "profiles": ["relay"]}))?;
     }
     let upstream = match &options.upstream_url {
-        Some(url) => Upstream::Remote(Remote::new(url.clone(), spoiler.mistake)?),
-        None if command.is_empty() => Upstream::Remote(Remote::new(own_upstream().await?, spoiler.mistake)?),
+        Some(url) => Upstream::Remote(Remote::new(url.clone())?.making(spoiler.mistake)),
+        None if command.is_empty() => Upstream::Remote(Remote::new(own_upstream().await?)?.making(spoiler.mistake)),
         None if options.stdio => return front::stdio::pipe(command, spoiler.mistake).await.map_err(cannot_start()),
         None => Upstream::Bridge(Bridge::start(command.clone()).map_err(cannot_start())?),
     };

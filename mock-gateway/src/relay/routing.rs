@@ -20,7 +20,7 @@ struct Marked {
 
 /// The marked arguments of each tool that has been listed through the relay.
 #[derive(Default)]
-pub(super) struct Routing(Mutex<HashMap<String, Vec<Marked>>>);
+pub(crate) struct Routing(Mutex<HashMap<String, Vec<Marked>>>);
 
 impl Routing {
     /// Takes note of a `tools/list` response.
@@ -63,7 +63,7 @@ fn encoded_part(value: &str) -> Option<&str> {
     value.strip_prefix(ENCODED.0)?.strip_suffix(ENCODED.1)
 }
 
-pub(super) fn encode(value: &str) -> String {
+pub(crate) fn encode(value: &str) -> String {
     let is_plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~')) && value.trim() == value;
     if is_plain && encoded_part(value).is_none() {
         return value.to_owned();

@@ -42,7 +42,7 @@ struct Session {
 
 impl Bridge {
     pub fn start(command: Vec<String>) -> io::Result<Self> {
-        let shared = Mutex::new(Process::start(&command, Serves::Anyone)?);
+        let shared = Mutex::new(Process::start(&command, &[], Serves::Anyone)?);
         Ok(Self { command, shared, sessions: Mutex::default(), routing: Routing::default() })
     }
 
@@ -64,7 +64,7 @@ impl Bridge {
     }
 
     async fn open_session(&self, request: &Request) -> Reply {
-        let process = match Process::start(&self.command, Serves::Session) {
+        let process = match Process::start(&self.command, &[], Serves::Session) {
             Ok(process) => process,
             Err(cause) => return request.upstream_failed(cause),
         };
@@ -146,7 +146,7 @@ impl Bridge {
     fn shared_process(&self) -> io::Result<Arc<Process>> {
         let mut shared = self.shared.lock();
         if shared.has_ended() {
-            *shared = Process::start(&self.command, Serves::Anyone)?;
+            *shared = Process::start(&self.command, &[], Serves::Anyone)?;
         }
         Ok(shared.clone())
     }

@@ -6,7 +6,8 @@ mod remote;
 
 pub(super) use bridge::Bridge;
 pub(super) use process::spawn;
-pub(super) use remote::Remote;
+pub(crate) use process::{Process, Serves};
+pub(crate) use remote::Remote;
 
 use super::exchange::{Reply, Request};
 

@@ -25,10 +25,11 @@ const ENDED_SUBSCRIPTION: &[&str] = &["result", "_meta", SUBSCRIPTION];
 /// Starts a stdio server. It is killed when the [`Child`] is dropped, and its stdin ends with the last sender.
 pub(in crate::relay) fn spawn(
     command: &[String],
+    environment: &[(String, String)],
 ) -> io::Result<(Child, mpsc::Sender<Bytes>, lines::Reader<ChildStdout>)> {
     let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut child = Command::new(program)
-        .args(arguments)
+        .args(arguments).envs(environment.iter().cloned())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .kill_on_drop(true)
@@ -41,14 +42,14 @@ pub(in crate::relay) fn spawn(
 
 /// Whom a process serves.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Serves {
+pub(crate) enum Serves {
     /// One client, which cancels by notification and is the audience of whatever the process says unasked.
     Session,
     /// Any client. Each cancels by hanging up.
     Anyone,
 }
 
-pub(super) struct Process {
+pub(crate) struct Process {
     input: mpsc::Sender<Bytes>,
     routes: Arc<Mutex<Routes>>,
     _child: Child,
@@ -71,8 +72,8 @@ struct Waiting {
 }
 
 impl Process {
-    pub fn start(command: &[String], serves: Serves) -> io::Result<Arc<Self>> {
-        let (child, input, output) = spawn(command)?;
+    pub fn start(command: &[String], environment: &[(String, String)], serves: Serves) -> io::Result<Arc<Self>> {
+        let (child, input, output) = spawn(command, environment)?;
         let routes = Routes { serves, ended: false, last_number: 0, waiting: BTreeMap::new(), listener: None };
         let routes = Arc::new(Mutex::new(routes));
         tokio::spawn(deliver(output, routes.clone()));
@@ -169,7 +170,7 @@ impl Routes {
 }
 
 /// The messages for one request, of which the last is its response.
-pub(super) struct Answer {
+pub(crate) struct Answer {
     messages: mpsc::Receiver<Bytes>,
     asked: Option<(Arc<Process>, u64)>,
 }

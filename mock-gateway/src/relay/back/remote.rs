@@ -16,18 +16,19 @@ use crate::relay::exchange::{self, Body, INTERNAL_ERROR, MAX_MESSAGE_BYTES, Repl
 use crate::relay::faults::Mistake;
 use crate::relay::json;
 
-pub(in crate::relay) struct Remote {
+pub(crate) struct Remote {
     url: Url,
     client: reqwest::Client,
     mistake: Mistake,
 }
 
 impl Remote {
-    pub fn new(url: Url, mistake: Mistake) -> Result<Self, Error> {
+    pub fn new(url: Url) -> Result<Self, Error> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Error::Usage("the upstream is an http or https URL, or a command after `--`".into()));
         }
         // It fails only if a provider is there already.
+        #[expect(deprecated, reason = "the other provider needs a C toolchain and minutes to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut client = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy();
         if url.scheme() == "http" {
@@ -35,7 +36,11 @@ impl Remote {
             client = client.tls_certs_only([]);
         }
         let client = client.build().map_err(io::Error::other).map_err(Error::io("make an HTTP client"))?;
-        Ok(Self { url, client, mistake })
+        Ok(Self { url, client, mistake: Mistake::None })
+    }
+
+    pub(in crate::relay) fn making(self, mistake: Mistake) -> Self {
+        Self { mistake, ..self }
     }
 
     pub async fn exchange(&self, request: Request) -> Reply {

@@ -25,7 +25,7 @@ const MAX_IN_FLIGHT: usize = 512;
 
 /// To a stdio upstream, lines pass as they are.
 pub(in crate::relay) async fn pipe(command: &[String], mistake: Mistake) -> io::Result<()> {
-    let (_child, upstream, mut output) = back::spawn(command)?;
+    let (_child, upstream, mut output) = back::spawn(command, &[])?;
     let (client, queued) = mpsc::channel(lines::QUEUE);
     let inward = async {
         let mut input = lines::Reader::new(tokio::io::stdin());
