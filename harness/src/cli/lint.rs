@@ -46,7 +46,14 @@ fn show(review: &Review, server: Score) {
             print(format_args!("       {DIM}{}{DIM:#}", printable(fix)));
         }
     }
-    let _ = Area::ALL;
+    let count = review.tools.len();
+    print(format_args!("\n{}  {BOLD}the server{BOLD:#}, as the mean of {count} tool(s)", badge(server)));
+    for area in Area::ALL {
+        let lost: u32 = review.findings.iter().filter(|each| each.area == area).map(|each| each.points).sum();
+        let kept = f64::from(area.points()) - f64::from(lost) / count as f64;
+        print(format_args!("       {:<12}{kept:>5.1} of {}", format!("{area:?}").to_lowercase(), area.points()));
+    }
+    print(format_args!("{DIM}The grades are a deterministic heuristic on the definitions. No tool was called.{DIM:#}"));
 }
 
 fn badge(Score { score, grade }: Score) -> String {

@@ -17,9 +17,10 @@ use url::Url;
 use self::back::{Bridge, Upstream};
 pub(crate) use self::back::{Process, Remote, Serves};
 pub(crate) use self::exchange::{Body, Reply, Request, SESSION, VERSION};
-pub(crate) use self::routing::{Routing, encode};
 use self::faults::Spoiler;
 pub(crate) use self::faults::faults;
+pub(crate) use self::routing::{Routing, encode};
+use crate::control::this_program;
 use crate::{Error, Options, launch};
 
 struct Relay {
@@ -38,7 +39,7 @@ pub(crate) async fn serve(options: Options) -> Result<(), Error> {
     let command = &options.upstream_command;
     let cannot_start = || Error::io(format!("start `{}`", command.join(" ")));
     if options.stdio {
-        options.write_target(&json!({"format": 1, "command": ["TODO"], "profiles": ["relay"]}))?;
+        options.write_target(&json!({"format": 1, "command": own_command(&options)?, "profiles": ["relay"]}))?;
     }
     let upstream = match &options.upstream_url {
         Some(url) => Upstream::Remote(Remote::new(url.clone())?.making(spoiler.mistake)),
@@ -55,6 +56,17 @@ pub(crate) async fn serve(options: Options) -> Result<(), Error> {
     options.write_target(&json!({"format": 1, "url": url, "profiles": ["relay"]}))?;
     launch::announce(&url)?;
     serve_http(listener, front::http::router(relay)).await
+}
+
+/// The command that serves what these options do.
+fn own_command(options: &Options) -> Result<Vec<String>, Error> {
+    let mut command = vec![this_program()?.display().to_string(), "mock".into(), "relay".into(), "--stdio".into()];
+    command.extend(options.fault.iter().flat_map(|fault| ["--fault".into(), fault.clone()]));
+    command.extend(options.upstream_url.iter().map(Url::to_string));
+    if !options.upstream_command.is_empty() {
+        command.extend([&["--".into()], options.upstream_command.as_slice()].concat());
+    }
+    Ok(command)
 }
 
 async fn serve_http(listener: TcpListener, router: axum::Router) -> Result<(), Error> {

@@ -29,7 +29,8 @@ pub(in crate::relay) fn spawn(
 ) -> io::Result<(Child, mpsc::Sender<Bytes>, lines::Reader<ChildStdout>)> {
     let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut child = Command::new(program)
-        .args(arguments).envs(environment.iter().cloned())
+        .args(arguments)
+        .envs(environment.iter().cloned())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .kill_on_drop(true)

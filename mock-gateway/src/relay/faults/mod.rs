@@ -96,7 +96,7 @@ fn apply((pointer, edit): Edit, message: Bytes) -> Option<Bytes> {
 /// Goes on reading after the client has hung up, so that the upstream never learns of it.
 fn read_to_the_end(events: BoxStream<'static, Sse>) -> BoxStream<'static, Sse> {
     let (client, mut passed) = tokio::sync::mpsc::unbounded_channel();
-    tokio::spawn(events.for_each(move |event| std::future::ready(client.send(event).unwrap_or_default())));
+    tokio::spawn(events.map(move |event| client.send(event)).count());
     stream::poll_fn(move |context| passed.poll_recv(context)).boxed()
 }
 
