@@ -9,6 +9,8 @@ mod parameters;
 mod prose;
 mod rubric;
 mod schemas;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use serde::Serialize;

@@ -40,7 +40,7 @@ fn invalid(criterion: Criterion, key: &str, schema: &Value) -> Option<Flaw> {
     let problem = inspect(&mut simplified, Some(schema)).err().or_else(|| match validator(&simplified).err()? {
         SchemaError::Invalid(problem) => Some(problem),
         // A schema on the network may well exist, but nothing gives a relative reference an address.
-        SchemaError::External(target) => target.strip_prefix("json-schema:///").map(dangles),
+        SchemaError::External(target) => (!target.starts_with("http")).then(|| dangles(&target)),
         SchemaError::TooLarge(_) | SchemaError::Unsatisfiable(_) => None,
     })?;
     let fix = "Correct the schema: a client that cannot compile it may drop the tool, or the whole list.";
