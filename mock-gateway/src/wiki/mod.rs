@@ -1,30 +1,9 @@
-//! A wiki farm with tool policies per wiki and per caller, after XWiki's MCP server.
+use crate::{Error, Fault, Options};
 
-mod catalog;
-mod farm;
-mod faults;
-mod mistakes;
-mod oidc;
-mod pages;
-mod server;
-mod target;
-mod tools;
-mod visitor;
+pub(crate) fn faults() -> Vec<Fault> {
+    Vec::new()
+}
 
-use std::sync::Arc;
-
-use self::catalog::Catalog;
-use self::farm::{Farm, MAIN_WIKI};
-pub(crate) use self::faults::faults;
-use self::mistakes::Mistakes;
-use self::server::Server;
-use crate::sdk::{self, Site};
-use crate::{Error, Options};
-
-pub(crate) async fn serve(options: Options) -> Result<(), Error> {
-    let farm = Farm::load(options.config.as_deref()).map_err(Error::Usage)?;
-    let mistakes = Mistakes::new(options.fault.as_deref().and_then(faults::named));
-    let server = Arc::new(Server::new(farm, Catalog::load().map_err(Error::Usage)?, mistakes));
-    let site = Site { route: visitor::ROUTE, path: visitor::endpoint(MAIN_WIKI), routes: oidc::routes(server.clone()) };
-    sdk::serve(&options, server.clone(), site, |origin| target::describe(&server, origin)).await
+pub(crate) async fn serve(_options: Options) -> Result<(), Error> {
+    Err(Error::Usage("the wiki gateway is not built yet".into()))
 }
