@@ -2,7 +2,8 @@
 
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use bytes::Bytes;
-use futures::stream::BoxStream;
+use futures::StreamExt;
+use futures::stream::{self, BoxStream};
 use sse_stream::Sse;
 
 use super::json;
@@ -10,7 +11,7 @@ use super::json;
 pub(super) const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
 pub(crate) const SESSION: &str = "mcp-session-id";
-pub(crate) const VERSION: &str = "mcp-protocol-version";
+pub(super) const VERSION: &str = "mcp-protocol-version";
 
 pub(super) const PARSE_ERROR: i64 = -32700;
 pub(super) const INVALID_REQUEST: i64 = -32600;
@@ -52,6 +53,20 @@ pub(crate) struct Reply {
 pub(crate) enum Body {
     Whole(Bytes),
     Events(BoxStream<'static, Sse>),
+}
+
+impl Body {
+    /// Its JSON-RPC messages. An error page or an event with no data holds none.
+    pub fn messages(self) -> BoxStream<'static, Bytes> {
+        match self {
+            Self::Whole(body) if json::is_response(&body) || body.starts_with(b"[") => stream::iter([body]).boxed(),
+            Self::Whole(_) => stream::empty().boxed(),
+            Self::Events(events) => {
+                let data = |event: Sse| event.data.filter(|data| !data.trim().is_empty()).map(Bytes::from);
+                events.flat_map(move |event| stream::iter(data(event))).boxed()
+            }
+        }
+    }
 }
 
 impl Reply {

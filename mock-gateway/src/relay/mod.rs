@@ -16,12 +16,12 @@ use url::Url;
 
 use self::back::{Bridge, Upstream};
 pub(crate) use self::back::{Process, Remote, Serves};
-pub(crate) use self::exchange::{Body, Reply, Request, SESSION, VERSION};
+pub(crate) use self::exchange::{Reply, Request, SESSION};
 use self::faults::Spoiler;
 pub(crate) use self::faults::faults;
-pub(crate) use self::routing::{Routing, encode};
+pub(crate) use self::routing::ClientHeaders;
 use crate::control::this_program;
-use crate::{Error, Options, launch};
+use crate::{Error, Options, launch, upstream};
 
 struct Relay {
     upstream: Upstream,
@@ -35,6 +35,11 @@ impl Relay {
 }
 
 pub(crate) async fn serve(options: Options) -> Result<(), Error> {
+    if options.config.is_some() {
+        return Err(Error::Usage(
+            "the relay takes no --config; give its upstream a URL, or a command after `--`".into(),
+        ));
+    }
     let spoiler = Spoiler::new(options.fault.as_deref());
     let command = &options.upstream_command;
     let cannot_start = || Error::io(format!("start `{}`", command.join(" ")));
@@ -43,7 +48,9 @@ pub(crate) async fn serve(options: Options) -> Result<(), Error> {
     }
     let upstream = match &options.upstream_url {
         Some(url) => Upstream::Remote(Remote::new(url.clone())?.making(spoiler.mistake)),
-        None if command.is_empty() => Upstream::Remote(Remote::new(own_upstream().await?)?.making(spoiler.mistake)),
+        None if command.is_empty() => {
+            Upstream::Remote(Remote::new(own_upstream(&options).await?)?.making(spoiler.mistake))
+        }
         None if options.stdio => return front::stdio::pipe(command, spoiler.mistake).await.map_err(cannot_start()),
         None => Upstream::Bridge(Bridge::start(command.clone()).map_err(cannot_start())?),
     };
@@ -74,6 +81,9 @@ async fn serve_http(listener: TcpListener, router: axum::Router) -> Result<(), E
     axum::serve(listener, router).await.map_err(Error::io("serve HTTP"))
 }
 
-async fn own_upstream() -> Result<Url, Error> {
-    Err(Error::Usage("give the upstream: a URL, or a command after `--`".into()))
+/// Serves the `upstream` persona within this process, so that it cannot outlive the relay.
+async fn own_upstream(options: &Options) -> Result<Url, Error> {
+    let (listener, origin) = Options { port: 0, ..options.clone() }.bind().await?;
+    tokio::spawn(serve_http(listener, upstream::router(&origin)));
+    format!("{origin}/mcp").parse().map_err(std::io::Error::other).map_err(Error::io("address the upstream"))
 }

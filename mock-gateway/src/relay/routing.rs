@@ -1,16 +1,17 @@
-//! The headers that repeat parts of a request's body, from revision 2026-07-28 on.
+//! The headers that route a request: its session's, or from revision 2026-07-28 on those that repeat its body.
 
 use std::collections::HashMap;
 
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::exchange::VERSION;
+use super::exchange::{SESSION, VERSION};
 use super::json;
 
-const ENCODED: (&str, &str) = ("=?base64?", "?=");
+const ENCODED: &str = "=?base64?";
 
 /// An argument that its schema marks with `x-mcp-header`.
 struct Marked {
@@ -20,7 +21,7 @@ struct Marked {
 
 /// The marked arguments of each tool that has been listed through the relay.
 #[derive(Default)]
-pub(crate) struct Routing(Mutex<HashMap<String, Vec<Marked>>>);
+pub(super) struct Routing(Mutex<HashMap<String, Vec<Marked>>>);
 
 impl Routing {
     /// Takes note of a `tools/list` response.
@@ -59,21 +60,49 @@ fn marked(schema: &Value, path: &[String]) -> Vec<Marked> {
     own.into_iter().chain(below).collect()
 }
 
-fn encoded_part(value: &str) -> Option<&str> {
-    value.strip_prefix(ENCODED.0)?.strip_suffix(ENCODED.1)
-}
-
-pub(crate) fn encode(value: &str) -> String {
+fn encode(value: &str) -> String {
     let is_plain = value.bytes().all(|byte| matches!(byte, b' '..=b'~')) && value.trim() == value;
-    if is_plain && encoded_part(value).is_none() {
+    if is_plain && !value.starts_with(ENCODED) {
         return value.to_owned();
     }
-    format!("{}{}{}", ENCODED.0, BASE64_STANDARD.encode(value), ENCODED.1)
+    format!("{ENCODED}{}?=", BASE64_STANDARD.encode(value))
 }
 
-pub(super) fn decode(value: &str) -> Option<String> {
-    match encoded_part(value) {
-        Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok(),
-        None => Some(value.to_owned()),
+/// The headers that a client of Streamable HTTP owes with each message.
+#[derive(Default)]
+pub(crate) struct ClientHeaders {
+    /// Those that the handshake agreed on.
+    session: Mutex<HeaderMap>,
+    routing: Routing,
+}
+
+impl ClientHeaders {
+    pub fn headers(&self, line: &[u8]) -> HeaderMap {
+        let stands_alone = json::get(line, json::REVISION).is_some();
+        let is_opening = stands_alone || json::method(line).as_deref() == Some("initialize");
+        let mut headers = if is_opening { HeaderMap::new() } else { self.session.lock().clone() };
+        headers.insert("accept", HeaderValue::from_static("application/json, text/event-stream"));
+        headers.insert("content-type", HeaderValue::from_static("application/json"));
+        if stands_alone {
+            let header = |(name, value): (String, String)| {
+                Some((HeaderName::try_from(name).ok()?, HeaderValue::try_from(encode(&value)).ok()?))
+            };
+            headers.extend(self.routing.headers(line).into_iter().filter_map(header));
+        }
+        headers
+    }
+
+    /// Takes note of a response and the headers that it came with.
+    pub fn learn(&self, request: &[u8], response: &[u8], headers: &HeaderMap) {
+        match json::method(request).as_deref() {
+            Some("tools/list") => self.routing.learn(response),
+            Some("initialize") => {
+                let Some(revision) = json::string(response, &["result", "protocolVersion"]) else { return };
+                let agreed = [(VERSION, revision.parse().ok()), (SESSION, headers.get(SESSION).cloned())];
+                let present = |(name, value): (_, Option<HeaderValue>)| Some((HeaderName::from_static(name), value?));
+                *self.session.lock() = agreed.into_iter().filter_map(present).collect();
+            }
+            _ => {}
+        }
     }
 }

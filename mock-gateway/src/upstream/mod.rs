@@ -35,13 +35,13 @@ use crate::control::{absolute, this_program};
 use crate::{Error, Fault, Options, launch};
 
 pub(crate) fn faults() -> Vec<Fault> {
-    [contract::faults(), mirror::faults(), rare::faults()].concat()
+    [contract::faults(), rare::faults()].concat()
 }
 
 fn server(config: Config, fault: Option<&str>) -> Arc<Server> {
     let note = watch::Sender::new("Nothing yet.".to_owned());
     let basics: Box<dyn ToolSet> = Box::new(Basics { note: note.clone() });
-    let sets = [mirror::tool_set(fault), Some(basics), contract::tool_set(fault), rare::tool_set(fault)];
+    let sets = [Some(mirror::tool_set()), Some(basics), Some(contract::tool_set(fault)), rare::tool_set(fault)];
     Arc::new(Server { config, catalog: Catalog::new(sets.into_iter().flatten().collect()), note })
 }
 

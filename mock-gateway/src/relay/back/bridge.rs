@@ -14,7 +14,8 @@ use serde_json::value::RawValue;
 use super::process::{Process, Serves};
 use crate::relay::exchange::{self, INVALID_REQUEST, PARSE_ERROR, Reply, Request, SESSION, VERSION, is_id};
 use crate::relay::json;
-use crate::relay::routing::{self, Routing};
+use crate::relay::routing::Routing;
+use crate::upstream::decode_header;
 
 /// Beyond this many, the session that has been idle longest ends.
 const MAX_SESSIONS: usize = 32;
@@ -138,7 +139,7 @@ impl Bridge {
             return refuse(INVALID_PARAMS, "`_meta` must give the protocol version and the client's capabilities.");
         }
         let differs =
-            |(name, value): &(String, String)| request.header(name).and_then(routing::decode).as_ref() != Some(value);
+            |(name, value): &(String, String)| request.header(name).and_then(decode_header).as_ref() != Some(value);
         let (name, _) = self.routing.headers(&request.body).into_iter().find(differs)?;
         refuse(HEADER_MISMATCH, &format!("The {name} header is missing, or differs from the body."))
     }

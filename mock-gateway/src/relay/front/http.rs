@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use bytes::Bytes;
@@ -13,6 +13,7 @@ use sse_stream::Sse;
 
 use crate::relay::Relay;
 use crate::relay::exchange::{Body, INVALID_REQUEST, MAX_MESSAGE_BYTES, Reply, Request};
+use crate::upstream::has_local_origin;
 
 pub(in crate::relay) const PATH: &str = "/mcp";
 
@@ -22,8 +23,7 @@ pub(in crate::relay) fn router(relay: Relay) -> Router {
 
 async fn answer(State(relay): State<Arc<Relay>>, method: Method, headers: HeaderMap, body: Bytes) -> Response {
     let request = Request { method, headers, body };
-    let is_local = request.headers.get_all(header::ORIGIN).iter().all(|origin| origin.to_str().is_ok_and(is_local));
-    let Reply { status, headers, body } = match is_local {
+    let Reply { status, headers, body } = match has_local_origin(&request.headers) {
         true => relay.exchange(request).await,
         false => request.refuse(StatusCode::FORBIDDEN, INVALID_REQUEST, "Only local pages may call the relay."),
     };
@@ -32,8 +32,4 @@ async fn answer(State(relay): State<Arc<Relay>>, method: Method, headers: Header
         Body::Events(events) => axum::body::Body::from_stream(events.map(Sse::encode)),
     };
     (status, headers, body).into_response()
-}
-
-fn is_local(origin: &str) -> bool {
-    url::Url::parse(origin).is_ok_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")))
 }

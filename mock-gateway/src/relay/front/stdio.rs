@@ -5,16 +5,15 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method};
+use axum::http::Method;
 use bytes::Bytes;
-use futures::{StreamExt, stream};
-use parking_lot::Mutex;
+use futures::StreamExt;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 
-use crate::relay::exchange::{Body, INTERNAL_ERROR, INVALID_REQUEST, Request, SESSION, VERSION};
+use crate::relay::exchange::{Body, INTERNAL_ERROR, INVALID_REQUEST, Request, SESSION};
 use crate::relay::faults::Mistake;
-use crate::relay::routing::{self, Routing};
+use crate::relay::routing::ClientHeaders;
 use crate::relay::{Relay, back, json, lines};
 
 /// How long replies are awaited once stdin has ended.
@@ -57,16 +56,14 @@ async fn pass(message: Option<Bytes>, to: &mpsc::Sender<Bytes>) {
 /// To an HTTP upstream, the relay is the client that its own client cannot be.
 pub(in crate::relay) async fn serve(relay: Relay) -> io::Result<()> {
     let (stdout, queued) = mpsc::channel(lines::QUEUE);
-    let client = Arc::new(Client { relay, stdout, session: Mutex::default(), routing: Routing::default() });
+    let client = Arc::new(Client { relay, stdout, headers: ClientHeaders::default() });
     tokio::join!(lines::write(tokio::io::stdout(), queued), client.read_stdin()).0
 }
 
 struct Client {
     relay: Relay,
     stdout: mpsc::Sender<Bytes>,
-    /// The headers that the handshake agreed on.
-    session: Mutex<HeaderMap>,
-    routing: Routing,
+    headers: ClientHeaders,
 }
 
 impl Client {
@@ -100,7 +97,7 @@ impl Client {
         }
         let _ = tokio::time::timeout(LAST_REPLIES, async {
             while requests.join_next().await.is_some() {}
-            if self.session.lock().contains_key(SESSION) {
+            if self.headers.headers(&[]).contains_key(SESSION) {
                 self.clone().send(Method::DELETE, Bytes::new()).await;
             }
         })
@@ -108,58 +105,26 @@ impl Client {
     }
 
     async fn send(self: Arc<Self>, method: Method, line: Bytes) {
-        let reply = self.relay.exchange(Request { method, headers: self.headers(&line), body: line.clone() }).await;
-        let mut messages = match reply.body {
-            // Over stdio, only a line that is no notification can be answered with a refusal.
-            Body::Whole(_)
-                if line.is_empty() || json::method(&line).is_some() && json::get(&line, json::ID).is_none() =>
-            {
-                return;
-            }
-            Body::Whole(body) if json::is_response(&body) || body.starts_with(b"[") => stream::iter([body]).boxed(),
-            Body::Whole(_) => stream::empty().boxed(),
-            Body::Events(events) => events.flat_map(|event| stream::iter(event.data.map(Bytes::from))).boxed(),
-        };
+        let reply =
+            self.relay.exchange(Request { method, headers: self.headers.headers(&line), body: line.clone() }).await;
+        // Over stdio, a notification has no way to be refused.
+        let owes_nothing = line.is_empty() || json::method(&line).is_some() && json::get(&line, json::ID).is_none();
+        if owes_nothing && matches!(reply.body, Body::Whole(_)) {
+            return;
+        }
+        let mut messages = reply.body.messages();
         let mut owed = json::request_id(&line);
         while let Some(mut message) = messages.next().await {
             if let Some(id) = owed.take_if(|_| json::is_response(&message)) {
-                self.learn(&line, &message, &reply.headers);
+                self.headers.learn(&line, &message, &reply.headers);
                 // An HTTP refusal need not know the id, and over stdio nothing else ties it to its request.
                 message = json::replace(message, json::ID, id);
             }
-            pass(Some(message).filter(|message| !message.is_empty()), &self.stdout).await;
+            pass(Some(message), &self.stdout).await;
         }
         let code = if reply.status.is_client_error() { INVALID_REQUEST } else { INTERNAL_ERROR };
         let unanswered =
             |id| json::error(Some(id), code, &format!("The upstream gave {}, and no response.", reply.status));
         pass(owed.map(unanswered), &self.stdout).await;
-    }
-
-    fn headers(&self, line: &[u8]) -> HeaderMap {
-        let stands_alone = json::get(line, json::REVISION).is_some();
-        let is_opening = stands_alone || json::method(line).as_deref() == Some("initialize");
-        let mut headers = if is_opening { HeaderMap::new() } else { self.session.lock().clone() };
-        headers.insert("accept", HeaderValue::from_static("application/json, text/event-stream"));
-        headers.insert("content-type", HeaderValue::from_static("application/json"));
-        if stands_alone {
-            let header = |(name, value): (String, String)| {
-                Some((HeaderName::try_from(name).ok()?, HeaderValue::try_from(routing::encode(&value)).ok()?))
-            };
-            headers.extend(self.routing.headers(line).into_iter().filter_map(header));
-        }
-        headers
-    }
-
-    fn learn(&self, request: &[u8], response: &[u8], headers: &HeaderMap) {
-        match json::method(request).as_deref() {
-            Some("tools/list") => self.routing.learn(response),
-            Some("initialize") => {
-                let Some(revision) = json::string(response, &["result", "protocolVersion"]) else { return };
-                let agreed = [(VERSION, revision.parse().ok()), (SESSION, headers.get(SESSION).cloned())];
-                let present = |(name, value): (_, Option<HeaderValue>)| Some((HeaderName::from_static(name), value?));
-                *self.session.lock() = agreed.into_iter().filter_map(present).collect();
-            }
-            _ => {}
-        }
     }
 }
