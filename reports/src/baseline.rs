@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::file::{Versioned, ensure_writable, read_text, write_whole};
+use crate::render::pretty_json;
 use crate::{Command, Error, FORMAT, Format, Listing, Report, RuleResult, Status};
 
 const HEADING: &str = "\
@@ -98,9 +99,7 @@ impl Baseline {
     pub fn write(report: &Report, path: &Path) -> Result<(), Error> {
         let baseline = Self::existing(path)?.updated(report);
         let text = match Format::of(path) {
-            Some(Format::Json) => {
-                serde_json::to_string_pretty(&baseline).map(|json| json + "\n").map_err(io::Error::from)
-            }
+            Some(Format::Json) => pretty_json(&baseline),
             _ => serde_saphyr::to_string(&baseline).map(|yaml| format!("{HEADING}{yaml}")).map_err(io::Error::other),
         };
         write_whole(path, text)
@@ -150,5 +149,7 @@ impl Entry {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
-    serde_saphyr::from_str(text).map_err(|error| error.to_string())
+    let options = serde_saphyr::options! { with_snippet: false };
+    serde_saphyr::from_str_with_options(text, options)
+        .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
 }

@@ -16,4 +16,6 @@ pub enum Error {
     NewerFormat { path: PathBuf, format: u64 },
     #[error("cannot tell the format of {path}: end its name in .json, .xml (JUnit), .sarif, .md or .html")]
     UnknownExtension { path: PathBuf },
+    #[error("cannot merge: {0}")]
+    Merge(String),
 }

@@ -1,13 +1,15 @@
 //! Reading reports, and writing files whole or not at all.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
-use crate::{Error, FORMAT, Format, Report};
+use crate::{Error, FORMAT, Format, Report, SideBySide};
+
+const MAX_BYTES: u64 = 256 << 20;
 
 /// A file that a report is to be written to. Make it before the run, so that a bad path costs no run.
 #[derive(Clone, Debug)]
@@ -30,6 +32,11 @@ impl Destination {
 
     pub fn write(&self, report: &Report) -> Result<(), Error> {
         write_whole(&self.path, self.format.render(report))
+    }
+
+    /// Refuses any format but HTML and Markdown.
+    pub fn write_side_by_side(&self, table: &SideBySide) -> Result<(), Error> {
+        write_whole(&self.path, self.format.render_side_by_side(table))
     }
 }
 
@@ -69,8 +76,16 @@ impl Versioned {
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
-    let text = fs::read_to_string(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let read = || {
+        let mut bytes = Vec::new();
+        fs::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed { Err(io::Error::other("it is not UTF-8 text")) } else { Ok(text.into_owned()) }
+    };
+    read().map_err(|cause| Error::Read { path: path.into(), cause })
 }
 
 /// Checks that a file could be written at `path`, and leaves nothing behind.

@@ -6,6 +6,8 @@ use serde::Deserialize;
 
 use crate::Report;
 
+pub(crate) const NOTE: &str = "grid";
+
 /// By row (an identity), column (a tool) and flag (`listed`, `callable`, `expected`). `None` is "not known".
 pub type Grid = BTreeMap<String, BTreeMap<String, BTreeMap<String, Option<bool>>>>;
 
@@ -13,7 +15,7 @@ impl Report {
     /// Every note named `grid`, laid over one another. A known flag is never replaced by an unknown one.
     pub fn grid(&self) -> Grid {
         let mut whole = Grid::new();
-        let notes = self.results.iter().filter_map(|result| Grid::deserialize(result.notes.get("grid")?).ok());
+        let notes = self.results.iter().filter_map(|result| Grid::deserialize(result.notes.get(NOTE)?).ok());
         for (row, columns) in notes.flatten() {
             let row = whole.entry(row).or_default();
             for (column, flags) in columns {

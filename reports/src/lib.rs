@@ -1,9 +1,13 @@
 //! The gatevet report: one model, and everything that is made from it.
+//!
+//! A run fills a [`Report`] and calls [`Report::conclude`]. A [`Baseline`] marks its known failures, [`merge`] joins
+//! shards, and a [`Destination`] writes it in the [`Format`] that the file's extension names.
 
 mod baseline;
 mod error;
 mod file;
 mod grid;
+mod merge;
 mod model;
 mod render;
 mod verdict;
@@ -13,5 +17,7 @@ pub use baseline::Baseline;
 pub use error::Error;
 pub use file::{Destination, ensure_writable};
 pub use grid::Grid;
+pub use merge::{Part, merge};
 pub use model::*;
-pub use render::Format;
+pub use render::{Format, SideBySide};
+pub use words::printable;

@@ -9,9 +9,13 @@ use serde_json::Value;
 /// The `format` that this release writes.
 pub const FORMAT: u32 = 1;
 
+/// The subject of the one result of a rule that matched nothing.
+pub const NO_SUBJECT: &str = "*";
+
 /// The outcome of one run, or of several merged shards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
+    #[schemars(range(min = 1, max = FORMAT))]
     pub format: u32,
     /// False when the run was cut short, a set-up failed, or nothing was tested.
     pub complete: bool,
@@ -32,6 +36,9 @@ pub struct Report {
     /// The profiles named by the user. A run in which no rule of one of them ran has tested nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requested_profiles: Vec<String>,
+    /// The options that chose the work. Shards merge only if theirs are the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub selection: Vec<String>,
     /// RFC 3339.
     #[serde(default)]
     pub started_at: String,
@@ -59,6 +66,8 @@ pub enum Command {
     Fuzz,
     Lint,
     Replay,
+    /// Runs of several commands, merged by `gatevet report`.
+    Merged,
 }
 
 /// From best to worst.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::words::counted;
 use crate::{Command, FORMAT, FailOn, Level, Report, RuleResult, Status, Verdict};
 
 impl Status {
@@ -64,20 +65,23 @@ impl Report {
             return vec![format!("the run was cut short: {cause}")];
         }
         let mut gaps = Vec::new();
-        match self.count(Status::Error) {
-            0 => {}
-            1 => gaps.push("set-up failed for 1 result".into()),
-            errors => gaps.push(format!("set-up failed for {errors} results")),
+        if let errors @ 1.. = self.count(Status::Error) {
+            gaps.push(format!("set-up failed for {}", counted(errors, "result")));
         }
-        if self.made_no_fuzz_call() {
-            gaps.push("nothing was tested: no tool was called".into());
-        } else if self.shard.is_none() && self.results.is_empty() && self.requested_profiles.is_empty() {
-            gaps.push("nothing was tested: no rule ran".into());
-        }
-        gaps.extend(
-            self.idle_profiles().map(|profile| format!("nothing was tested: no rule of profile {profile} ran")),
-        );
+        gaps.extend(self.untried());
         gaps
+    }
+
+    /// Each way in which nothing was tested.
+    pub(crate) fn untried(&self) -> Vec<String> {
+        let mut causes = Vec::new();
+        if self.made_no_fuzz_call() {
+            causes.push("no tool was called".into());
+        } else if self.shard.is_none() && self.results.is_empty() && self.requested_profiles.is_empty() {
+            causes.push("no rule ran".into());
+        }
+        causes.extend(self.idle_profiles().map(|profile| format!("no rule of profile {profile} ran")));
+        causes.iter().map(|cause| format!("nothing was tested: {cause}")).collect()
     }
 
     /// How many results have this status.
