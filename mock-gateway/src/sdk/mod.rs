@@ -2,6 +2,7 @@
 
 mod arguments;
 mod caller;
+mod config;
 mod handler;
 mod http;
 mod stdio;
@@ -15,6 +16,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::arguments::InputSchema;
 pub(crate) use self::caller::{Caller, Denial, TOKEN_VARIABLE};
+pub(crate) use self::config::{parse_yaml, read_text};
 use crate::control::{Control, Update};
 use crate::{Error, Options, launch};
 
