@@ -141,3 +141,19 @@ pub fn suggest(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> 
         .map(|(_, known)| format!(" Did you mean `{}`?", known.as_ref()))
         .unwrap_or_default()
 }
+
+/// A value with the line that it stands on. Line 0 is no line: the value came from the command line.
+#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+#[serde(from = "serde_saphyr::Spanned<T>")]
+#[schemars(!from, transparent, inline)]
+pub struct Located<T> {
+    pub value: T,
+    #[schemars(skip)]
+    pub line: u64,
+}
+
+impl<T> From<serde_saphyr::Spanned<T>> for Located<T> {
+    fn from(spanned: serde_saphyr::Spanned<T>) -> Self {
+        Self { value: spanned.value, line: spanned.defined.line() }
+    }
+}

@@ -7,3 +7,5 @@ pub mod files;
 pub mod generate;
 pub mod init;
 pub mod lint;
+pub mod target;
+pub mod wire;

@@ -1,0 +1,79 @@
+//! Reads every page of a list.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{ConnectError, Connection, Exchange, Request};
+use crate::wire::limits::{IDLE_PAGES, LISTING_BYTES, PAGES};
+use crate::wire::{End, FlawKind};
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    Tools,
+    Resources,
+    ResourceTemplates,
+    Prompts,
+}
+
+impl Kind {
+    /// The method, and the key of its result that holds the entries.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Tools => ("tools/list", "tools"),
+            Self::Resources => ("resources/list", "resources"),
+            Self::ResourceTemplates => ("resources/templates/list", "resourceTemplates"),
+            Self::Prompts => ("prompts/list", "prompts"),
+        }
+    }
+}
+
+pub struct Listing {
+    pub entries: Vec<Value>,
+    /// The last page, or the reply that came in its place.
+    pub last: Arc<Exchange>,
+}
+
+impl Connection {
+    /// `like` gives the options of each page's request.
+    pub async fn list(&self, kind: Kind, like: &Request) -> Result<Listing, String> {
+        let (method, key) = kind.names();
+        let (mut entries, mut cursors, mut pages) = (Vec::new(), HashSet::new(), HashSet::new());
+        let (mut params, mut bytes, mut idle) = (Value::Null, 0, 0);
+        loop {
+            let last = Arc::new(self.exchange(Request { method: method.into(), params, ..like.clone() }).await?);
+            let (page, cursor) = (&last.result()[key], last.result()["nextCursor"].as_str());
+            // A page that comes round again is a flaw of the paging, not a set of duplicates.
+            let fresh = page.as_array().filter(|page| !page.is_empty() && (cursor.is_none() && pages.is_empty() || pages.insert(Value::from_iter(page.iter().cloned()))));
+            idle = if fresh.is_some() { 0 } else { idle + 1 };
+            entries.extend(fresh.into_iter().flatten().cloned());
+            bytes += last.reply.body().len();
+            if last.is_ok() && !like.is_deliberate() {
+                self.site.journal.lock().push(Arc::clone(&last));
+            }
+            let Some(cursor) = cursor.filter(|_| last.is_ok()) else { return Ok(Listing { entries, last }) };
+            let repeats = !cursors.insert(cursor.to_owned());
+            if repeats || idle >= IDLE_PAGES {
+                let how = if repeats { "a cursor comes round again" } else { "page after page adds nothing" };
+                self.site.strays.add(FlawKind::EndlessPaging.shown_by(last.reply.body(), format!("{method} never ends: {how}")));
+                return Ok(Listing { entries, last });
+            }
+            if cursors.len() >= PAGES || bytes > LISTING_BYTES {
+                return Err(format!("{method} has not ended within gatevet's limit of {PAGES} pages and {} MiB", LISTING_BYTES >> 20));
+            }
+            params = json!({"cursor": cursor});
+        }
+    }
+}
+
+/// The tools that a new connection is served. A server may well have none.
+pub(super) async fn tools(connection: &Connection) -> Result<Vec<Value>, ConnectError> {
+    let declared = !connection.hello()["capabilities"]["tools"].is_null();
+    let Listing { entries, last } = connection.list(Kind::Tools, &Request::default()).await.map_err(ConnectError::Unusable)?;
+    let failed = !last.is_ok() && (declared && entries.is_empty() || last.reply.end != End::Complete);
+    if failed { Err(ConnectError::from_reply(&last)) } else { Ok(entries) }
+}
