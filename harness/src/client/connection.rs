@@ -106,14 +106,20 @@ impl Connection {
         };
         if let Some(command) = &target.command {
             let env = target.env.iter().chain(&identity.env).map(|(name, value)| (name.as_str(), value.expose()));
-            connection.pipe = Some(Pipe::stdio(command, &env.collect::<Vec<_>>(), &site.strays).map_err(Unopened::Failed)?);
+            connection.pipe =
+                Some(Pipe::stdio(command, &env.collect::<Vec<_>>(), &site.strays).map_err(Unopened::Failed)?);
         } else if let Some(url) = connection.url.as_ref().filter(|_| transport == Transport::Sse) {
             site.requests.wait().await;
             let outgoing = Outgoing { headers, patience: target.timeout(), ..Outgoing::default() };
             let pipe = Pipe::sse(&site.http, url, outgoing, &site.strays).await.map_err(|reply| {
                 let action = Action::Http { method: Method::GET, url: None, body: Bytes::new() };
                 let request = Request { action, ..Request::default() };
-                Unopened::TurnedAway(Arc::new(connection.record(request, Outgoing::default(), *reply, target.timeout())))
+                Unopened::TurnedAway(Arc::new(connection.record(
+                    request,
+                    Outgoing::default(),
+                    *reply,
+                    target.timeout(),
+                )))
             })?;
             connection.pipe = Some(pipe);
         }
@@ -145,7 +151,8 @@ impl Connection {
     /// The header changes that make a request on this connection come from `other`.
     pub fn credentials_of(&self, other: &Self) -> Vec<(reqwest::header::HeaderName, Option<HeaderValue>)> {
         let (ours, theirs) = (self.state.lock().headers.clone(), other.state.lock().headers.clone());
-        let secret = |headers: &HeaderMap, name| headers.get(name).filter(|value: &&HeaderValue| value.is_sensitive()).cloned();
+        let secret =
+            |headers: &HeaderMap, name| headers.get(name).filter(|value: &&HeaderValue| value.is_sensitive()).cloned();
         let names = ours.keys().chain(theirs.keys()).filter(|name| secret(&ours, *name) != secret(&theirs, *name));
         names.map(|name| (name.clone(), secret(&theirs, name))).collect()
     }
@@ -225,7 +232,8 @@ impl Connection {
             if exchange.reply.status != 429 || self.forged || matches!(exchange.request.action, Action::Http { .. }) {
                 break;
             }
-            let asked = exchange.reply.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
+            let asked =
+                exchange.reply.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
             let pause = asked.map_or(Duration::from_millis(25 << attempt), Duration::from_secs);
             if attempt == THROTTLED_TRIES || pause > LONGEST_PAUSE {
                 return Err("the server goes on answering HTTP 429; try a lower --rate".into());
@@ -238,7 +246,8 @@ impl Connection {
 
     async fn once(&self, mut request: Request) -> Exchange {
         request.dress(self.revision());
-        let id = matches!(request.action, Action::Rpc).then(|| request.id.clone().unwrap_or_else(|| self.site.next_id()));
+        let id =
+            matches!(request.action, Action::Rpc).then(|| request.id.clone().unwrap_or_else(|| self.site.next_id()));
         let outgoing = self.outgoing(&request, id);
         self.site.requests.wait().await;
         let began = Instant::now();
@@ -255,9 +264,13 @@ impl Connection {
     async fn transmit(&self, action: &Action, outgoing: &Outgoing) -> Reply {
         let http = |method, url| Box::pin(self.site.http.send(method, url, outgoing));
         match (action, &self.pipe, &self.url) {
-            (Action::Http { method, url, .. }, _, Some(endpoint)) => http(method.clone(), url.as_ref().unwrap_or(endpoint)).await,
+            (Action::Http { method, url, .. }, _, Some(endpoint)) => {
+                http(method.clone(), url.as_ref().unwrap_or(endpoint)).await
+            }
             (Action::Rpc, Some(pipe), _) => pipe.send(outgoing).await,
-            (Action::Notify | Action::Send(_), Some(pipe), _) => Box::pin(pipe.send_raw(outgoing, async || self.sound().await)).await,
+            (Action::Notify | Action::Send(_), Some(pipe), _) => {
+                Box::pin(pipe.send_raw(outgoing, async || self.sound().await)).await
+            }
             (_, None, Some(endpoint)) => http(Method::POST, endpoint).await,
             (_, _, None) => Reply::ended(End::Unreadable("the target has no URL".into())),
         }
@@ -288,11 +301,14 @@ impl Connection {
             headers.remove(VERSION);
         } else if revision.is_stateless() {
             let raw = request.method.is_empty().then(|| Message::read(body).value);
-            let (method, params) = raw.as_ref().map_or((Some(&*request.method), &request.params), |raw| (raw["method"].as_str(), &raw["params"]));
+            let (method, params) = raw
+                .as_ref()
+                .map_or((Some(&*request.method), &request.params), |raw| (raw["method"].as_str(), &raw["params"]));
             headers.insert(VERSION, HeaderValue::from_static(revision.as_str()));
             if let Some(method) = method {
                 let known = self.site.mirrors.read();
-                let mirrors = params["name"].as_str().filter(|_| method == "tools/call").and_then(|tool| known.get(tool));
+                let mirrors =
+                    params["name"].as_str().filter(|_| method == "tools/call").and_then(|tool| known.get(tool));
                 add_routing(&mut headers, method, params, mirrors.map_or(&[], Vec::as_slice));
             }
         }
@@ -311,7 +327,8 @@ impl Connection {
 
     fn record(&self, request: Request, outgoing: Outgoing, reply: Reply, elapsed: Duration) -> Exchange {
         let session = outgoing.headers.get(SESSION).or(reply.headers.get(SESSION));
-        let answered = (request.method == "initialize").then(|| reply.response.as_ref()?.value["result"]["protocolVersion"].as_str()?.parse().ok());
+        let answered = (request.method == "initialize")
+            .then(|| reply.response.as_ref()?.value["result"]["protocolVersion"].as_str()?.parse().ok());
         let exchange = Exchange {
             revision: answered.flatten().unwrap_or_else(|| self.revision()),
             session: session.map(|id| String::from_utf8_lossy(id.as_bytes()).into_owned()),
@@ -326,7 +343,11 @@ impl Connection {
         .judged();
         let redact = |text: String| self.site.secrets.redact(&text);
         tracing::debug!("> {}", redact(exchange.shown_request()));
-        tracing::debug!("< {}{}", exchange.reply.status.checked_sub(1).map(|_| format!("{} ", exchange.reply.status)).unwrap_or_default(), redact(exchange.shown_reply()));
+        tracing::debug!(
+            "< {}{}",
+            exchange.reply.status.checked_sub(1).map(|_| format!("{} ", exchange.reply.status)).unwrap_or_default(),
+            redact(exchange.shown_reply())
+        );
         exchange
     }
 

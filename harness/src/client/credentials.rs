@@ -16,8 +16,10 @@ pub async fn headers(site: &Site, identity: &Identity, is_default: bool) -> Resu
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
     let url = identity.url.as_ref().or(site.target.url.as_ref()).filter(|_| is_default);
-    let in_url = url.and_then(|url| Some(Basic { user: Secret::new(url.0.username()), password: Secret::new(url.0.password()?) }));
-    let shared = site.target.headers.iter().filter(|(name, _)| is_default || !name.eq_ignore_ascii_case("authorization"));
+    let in_url = url
+        .and_then(|url| Some(Basic { user: Secret::new(url.0.username()), password: Secret::new(url.0.password()?) }));
+    let shared =
+        site.target.headers.iter().filter(|(name, _)| is_default || !name.eq_ignore_ascii_case("authorization"));
     for (name, value) in shared.chain(&identity.headers) {
         let header = HeaderName::try_from(name).map_err(|_| format!("`{name}` is no header name"))?;
         headers.insert(header, sensitive(value.expose(), name)?);

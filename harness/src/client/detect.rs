@@ -31,7 +31,8 @@ pub enum ConnectError {
 
 impl ConnectError {
     pub(super) fn redacted(mut self, secrets: &Secrets) -> Self {
-        let (Self::Setup(why) | Self::Down(why) | Self::NotMcp(why) | Self::Unauthorized(why) | Self::Unusable(why)) = &mut self;
+        let (Self::Setup(why) | Self::Down(why) | Self::NotMcp(why) | Self::Unauthorized(why) | Self::Unusable(why)) =
+            &mut self;
         *why = secrets.redact(why).chars().take(2500).collect();
         self
     }
@@ -44,14 +45,22 @@ impl ConnectError {
             _ if matches!(status, 401 | 403) => Self::Unauthorized(format!(
                 "HTTP {status} {said}\nGive them with --bearer-env, --header, or `identities` in a target file."
             )),
-            End::Lost(_) if said.contains("certificate") => Self::Unusable(format!("{said}\nFor a private CA, pass --ca-cert.")),
+            End::Lost(_) if said.contains("certificate") => {
+                Self::Unusable(format!("{said}\nFor a private CA, pass --ca-cert."))
+            }
             End::Lost(_) | End::TimedOut => Self::Down(said),
             End::OverLimit(_) => Self::Unusable(said),
             End::Unreadable(_) => Self::NotMcp(said),
-            End::Complete if !exchange.error().is_null() => Self::Unusable(format!("`{}` got the error: {said}", exchange.request.method)),
+            End::Complete if !exchange.error().is_null() => {
+                Self::Unusable(format!("`{}` got the error: {said}", exchange.request.method))
+            }
             End::Complete if status >= 500 => Self::Down(format!("HTTP {status} {said}")),
-            End::Complete if status >= 400 => Self::NotMcp(format!("HTTP {status}. Is the path right? It is often /mcp")),
-            End::Complete => Self::NotMcp(format!("`{}` was answered with {}", exchange.request.method, exchange.reply.body())),
+            End::Complete if status >= 400 => {
+                Self::NotMcp(format!("HTTP {status}. Is the path right? It is often /mcp"))
+            }
+            End::Complete => {
+                Self::NotMcp(format!("`{}` was answered with {}", exchange.request.method, exchange.reply.body()))
+            }
         }
     }
 }
@@ -80,7 +89,9 @@ pub(super) async fn open(site: &Arc<Site>, wanted: Option<Revision>) -> Result<C
     let (hello, revision) = (connection.hello(), connection.revision());
     let offered = if revision.is_stateless() { &hello["supportedVersions"] } else { &hello["protocolVersion"] };
     match wanted {
-        _ if !offers(&connection) && offered.is_string() => Err(ConnectError::Unusable(format!("it offers the unknown revision {offered}"))),
+        _ if !offers(&connection) && offered.is_string() => {
+            Err(ConnectError::Unusable(format!("it offers the unknown revision {offered}")))
+        }
         Some(wanted) if wanted != revision || !offers(&connection) => {
             Err(ConnectError::Unusable(format!("it does not speak {wanted}; it offers {offered}")))
         }
@@ -90,7 +101,8 @@ pub(super) async fn open(site: &Arc<Site>, wanted: Option<Revision>) -> Result<C
 
 fn offers(connection: &Connection) -> bool {
     let (hello, ours) = (connection.hello(), connection.revision().as_str());
-    hello["protocolVersion"] == ours || hello["supportedVersions"].as_array().is_some_and(|all| all.iter().any(|one| one == ours))
+    hello["protocolVersion"] == ours
+        || hello["supportedVersions"].as_array().is_some_and(|all| all.iter().any(|one| one == ours))
 }
 
 fn first_transport(site: &Site) -> Transport {
@@ -114,7 +126,9 @@ async fn shake_hands(site: &Arc<Site>, revision: Revision) -> Result<Connection,
         Err(Unopened::TurnedAway(refusal)) if matches!(refusal.reply.status, 400 | 404 | 405) => {
             match unopened(site, Transport::Sse, revision).await {
                 Ok(connection) => connection.greet().await.map(|()| connection),
-                Err(Unopened::TurnedAway(second)) if matches!(second.reply.status, 401 | 403) => Err(Unopened::TurnedAway(second)),
+                Err(Unopened::TurnedAway(second)) if matches!(second.reply.status, 401 | 403) => {
+                    Err(Unopened::TurnedAway(second))
+                }
                 Err(_) => Err(Unopened::TurnedAway(refusal)),
             }
         }

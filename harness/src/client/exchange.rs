@@ -127,8 +127,11 @@ impl Exchange {
         if self.tool().is_none() {
             return self.result();
         }
-        let given = [&self.result()["structuredContent"], &self.error()["data"]].into_iter().find(|data| !data.is_null());
-        given.unwrap_or_else(|| self.embedded.get_or_init(|| self.text_blocks().find_map(embedded_json).unwrap_or_default()))
+        let given =
+            [&self.result()["structuredContent"], &self.error()["data"]].into_iter().find(|data| !data.is_null());
+        given.unwrap_or_else(|| {
+            self.embedded.get_or_init(|| self.text_blocks().find_map(embedded_json).unwrap_or_default())
+        })
     }
 
     /// What a refusal or a break says.
@@ -151,7 +154,11 @@ impl Exchange {
 
     /// How it was refused or broke.
     pub fn form(&self) -> &'static str {
-        let forms = [("error", !self.error().is_null()), ("isError", self.result()["isError"] == true), ("http", self.reply.status >= 400)];
+        let forms = [
+            ("error", !self.error().is_null()),
+            ("isError", self.result()["isError"] == true),
+            ("http", self.reply.status >= 400),
+        ];
         forms.into_iter().find(|(_, is)| *is).map_or("", |(form, _)| form)
     }
 
@@ -172,14 +179,16 @@ impl Exchange {
 
     pub fn shown_reply(&self) -> String {
         let others = self.reply.others.iter().take(5).map(|message| message.text.as_str());
-        let mut lines: Vec<_> = others.chain([self.reply.body()]).filter(|text| !text.is_empty()).map(Cow::from).collect();
+        let mut lines: Vec<_> =
+            others.chain([self.reply.body()]).filter(|text| !text.is_empty()).map(Cow::from).collect();
         lines.extend((self.reply.end != End::Complete).then(|| format!("({})", self.message()).into()));
         lines.join("\n")
     }
 }
 
 fn rounded(elapsed: Duration) -> Duration {
-    Duration::from_millis(elapsed.as_millis() as u64 / 100 * 100).max(Duration::from_millis(elapsed.as_millis().min(100) as u64))
+    Duration::from_millis(elapsed.as_millis() as u64 / 100 * 100)
+        .max(Duration::from_millis(elapsed.as_millis().min(100) as u64))
 }
 
 /// The JSON that a text is, or that follows its lead-in or stands in its code fence.

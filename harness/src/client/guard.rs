@@ -102,7 +102,11 @@ impl Guard {
     pub fn adopt(&mut self, profiles: Vec<Effects>) {
         for (logical, dispatcher) in profiles.iter().flat_map(|profile| &profile.dispatchers) {
             let bind = |path: &Option<KeyPath>| path.as_ref().map(|path| self.bindings.argument(logical, path));
-            let bound = Dispatcher { tool: bind(&dispatcher.tool), arguments: bind(&dispatcher.arguments), method: bind(&dispatcher.method) };
+            let bound = Dispatcher {
+                tool: bind(&dispatcher.tool),
+                arguments: bind(&dispatcher.arguments),
+                method: bind(&dispatcher.method),
+            };
             self.dispatchers.entry(self.bindings.tool(logical).to_owned()).or_insert(bound);
         }
         self.profiles = profiles;
@@ -209,18 +213,26 @@ impl Guard {
     /// Clears a failed login, a restart or a change of configuration.
     pub fn clear_disruption(&self, what: &str) -> Result<(), Held> {
         let allowed = self.allow.disruption || self.spawned;
-        allowed.then_some(()).ok_or_else(|| Held(format!("{what} may disturb the gateway's users: pass --allow-disruption")))
+        allowed
+            .then_some(())
+            .ok_or_else(|| Held(format!("{what} may disturb the gateway's users: pass --allow-disruption")))
     }
 
     pub fn clear(&self, request: &Request, endpoint: Option<&Url>) -> Result<Cleared, Held> {
         match &request.action {
             Action::Rpc | Action::Notify => self.clear_message(&request.method, &request.params, request.origin),
             Action::Send(body) => self.clear_raw(body, request.origin),
-            Action::Http { url: Some(url), .. } if endpoint.is_none_or(|endpoint| endpoint.origin() != url.origin()) => {
-                Err(Held(format!("{} is not the target's origin, and gatevet connects to no other", url.origin().ascii_serialization())))
+            Action::Http { url: Some(url), .. }
+                if endpoint.is_none_or(|endpoint| endpoint.origin() != url.origin()) =>
+            {
+                Err(Held(format!(
+                    "{} is not the target's origin, and gatevet connects to no other",
+                    url.origin().ascii_serialization()
+                )))
             }
             Action::Http { method, url, body } => {
-                let to_endpoint = url.as_ref().is_none_or(|url| endpoint.is_some_and(|endpoint| endpoint.path() == url.path()));
+                let to_endpoint =
+                    url.as_ref().is_none_or(|url| endpoint.is_some_and(|endpoint| endpoint.path() == url.path()));
                 let inside = self.clear_raw(body, request.origin)?;
                 if to_endpoint { Ok(inside) } else { Ok(self.clear_http(method)?.and(inside)) }
             }
@@ -237,14 +249,20 @@ impl Guard {
     }
 
     fn clear_raw(&self, body: &[u8], origin: Origin) -> Result<Cleared, Held> {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"name["']?\s*:\s*["']([^"']*)"#).expect("a fixed pattern"));
+        static NAME: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"name["']?\s*:\s*["']([^"']*)"#).expect("a fixed pattern"));
         let message = Message::read(body);
         let mut cleared = Cleared::default();
         for member in message.value.as_array().map_or(std::slice::from_ref(&message.value), Vec::as_slice) {
-            cleared = cleared.and(self.clear_message(member["method"].as_str().unwrap_or_default(), &member["params"], origin)?);
+            cleared = cleared.and(self.clear_message(
+                member["method"].as_str().unwrap_or_default(),
+                &member["params"],
+                origin,
+            )?);
         }
         // A server may read a malformed call otherwise than we do, so every name in it counts.
-        let ambiguous = message.unread.is_some() || message.flaws.iter().any(|flaw| flaw.kind == crate::wire::FlawKind::DuplicateKeys);
+        let ambiguous = message.unread.is_some()
+            || message.flaws.iter().any(|flaw| flaw.kind == crate::wire::FlawKind::DuplicateKeys);
         if ambiguous && message.text.contains("tools/call") {
             for name in NAME.captures_iter(&message.text) {
                 cleared = cleared.and(self.clear_call(&name[1], None, origin)?);
@@ -256,7 +274,11 @@ impl Guard {
 
 impl Cleared {
     fn and(self, other: Self) -> Self {
-        Self { writes: self.writes || other.writes, paced: self.paced || other.paced, listed_calls: self.listed_calls + other.listed_calls }
+        Self {
+            writes: self.writes || other.writes,
+            paced: self.paced || other.paced,
+            listed_calls: self.listed_calls + other.listed_calls,
+        }
     }
 }
 

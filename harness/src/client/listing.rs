@@ -48,7 +48,10 @@ impl Connection {
             let last = Arc::new(self.exchange(Request { method: method.into(), params, ..like.clone() }).await?);
             let (page, cursor) = (&last.result()[key], last.result()["nextCursor"].as_str());
             // A page that comes round again is a flaw of the paging, not a set of duplicates.
-            let fresh = page.as_array().filter(|page| !page.is_empty() && (cursor.is_none() && pages.is_empty() || pages.insert(Value::from_iter(page.iter().cloned()))));
+            let fresh = page.as_array().filter(|page| {
+                !page.is_empty()
+                    && (cursor.is_none() && pages.is_empty() || pages.insert(Value::from_iter(page.iter().cloned())))
+            });
             idle = if fresh.is_some() { 0 } else { idle + 1 };
             entries.extend(fresh.into_iter().flatten().cloned());
             bytes += last.reply.body().len();
@@ -59,11 +62,16 @@ impl Connection {
             let repeats = !cursors.insert(cursor.to_owned());
             if repeats || idle >= IDLE_PAGES {
                 let how = if repeats { "a cursor comes round again" } else { "page after page adds nothing" };
-                self.site.strays.add(FlawKind::EndlessPaging.shown_by(last.reply.body(), format!("{method} never ends: {how}")));
+                self.site
+                    .strays
+                    .add(FlawKind::EndlessPaging.shown_by(last.reply.body(), format!("{method} never ends: {how}")));
                 return Ok(Listing { entries, last });
             }
             if cursors.len() >= PAGES || bytes > LISTING_BYTES {
-                return Err(format!("{method} has not ended within gatevet's limit of {PAGES} pages and {} MiB", LISTING_BYTES >> 20));
+                return Err(format!(
+                    "{method} has not ended within gatevet's limit of {PAGES} pages and {} MiB",
+                    LISTING_BYTES >> 20
+                ));
             }
             params = json!({"cursor": cursor});
         }
@@ -73,7 +81,8 @@ impl Connection {
 /// The tools that a new connection is served. A server may well have none.
 pub(super) async fn tools(connection: &Connection) -> Result<Vec<Value>, ConnectError> {
     let declared = !connection.hello()["capabilities"]["tools"].is_null();
-    let Listing { entries, last } = connection.list(Kind::Tools, &Request::default()).await.map_err(ConnectError::Unusable)?;
+    let Listing { entries, last } =
+        connection.list(Kind::Tools, &Request::default()).await.map_err(ConnectError::Unusable)?;
     let failed = !last.is_ok() && (declared && entries.is_empty() || last.reply.end != End::Complete);
     if failed { Err(ConnectError::from_reply(&last)) } else { Ok(entries) }
 }

@@ -153,7 +153,13 @@ impl Client {
     }
 
     /// Calls a tool by the gateway's own name, as the default identity.
-    pub async fn call(&self, tool: &str, arguments: Value, origin: Origin, patience: Duration) -> Result<Exchange, Unsent> {
+    pub async fn call(
+        &self,
+        tool: &str,
+        arguments: Value,
+        origin: Origin,
+        patience: Duration,
+    ) -> Result<Exchange, Unsent> {
         let request = Request { origin, patience: Some(patience), ..Request::call(tool, arguments) };
         self.send(&self.main(), request).await
     }

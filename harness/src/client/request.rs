@@ -21,7 +21,11 @@ pub enum Action {
     /// These bytes, as they are.
     Send(Bytes),
     /// A plain request. With no URL it goes to the endpoint, with the connection's session.
-    Http { method: Method, url: Option<Url>, body: Bytes },
+    Http {
+        method: Method,
+        url: Option<Url>,
+        body: Bytes,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -82,7 +86,11 @@ impl Request {
             None => {}
         }
         for (key, value) in std::mem::take(&mut self.meta) {
-            if value.is_null() { meta.remove(&key) } else { meta.insert(key, value) };
+            if value.is_null() {
+                meta.remove(&key)
+            } else {
+                meta.insert(key, value)
+            };
         }
         if !meta.is_empty() {
             params.insert("_meta".into(), meta.into());
@@ -104,7 +112,10 @@ impl Request {
             Action::Rpc | Action::Notify => {
                 let mut body = Vec::with_capacity(512);
                 // Writing a `Value` to memory cannot fail.
-                let _ = serde_json::to_writer(&mut body, &Envelope { jsonrpc: "2.0", id, method: &self.method, params: &self.params });
+                let _ = serde_json::to_writer(
+                    &mut body,
+                    &Envelope { jsonrpc: "2.0", id, method: &self.method, params: &self.params },
+                );
                 body.into()
             }
         }
@@ -150,14 +161,20 @@ pub(super) fn add_routing(headers: &mut HeaderMap, method: &str, params: &Value,
         "resources/read" => params["uri"].as_str(),
         _ => None,
     };
-    let named = [("mcp-protocol-version", params["_meta"][VERSION_KEY].as_str()), ("mcp-method", Some(method)), ("mcp-name", name)];
+    let named = [
+        ("mcp-protocol-version", params["_meta"][VERSION_KEY].as_str()),
+        ("mcp-method", Some(method)),
+        ("mcp-name", name),
+    ];
     for (header, text) in named {
         headers.extend(text.and_then(encoded).map(|value| (HeaderName::from_static(header), value)));
     }
     for Mirror { pointer, header } in mirrors {
         let text = match params["arguments"].pointer(pointer) {
             Some(Value::String(text)) => text.clone(),
-            Some(Value::Number(number)) if number.is_f64() => number.as_f64().map(|f| (f + 0.0).to_string()).unwrap_or_default(),
+            Some(Value::Number(number)) if number.is_f64() => {
+                number.as_f64().map(|f| (f + 0.0).to_string()).unwrap_or_default()
+            }
             Some(scalar @ (Value::Number(_) | Value::Bool(_))) => scalar.to_string(),
             _ => continue,
         };

@@ -69,7 +69,8 @@ impl Site {
     }
 
     pub fn learn_mirrors(&self, tools: &[Value]) {
-        let found = tools.iter().filter_map(|tool| Some((tool["name"].as_str()?.to_owned(), mirrors(&tool["inputSchema"]))));
+        let found =
+            tools.iter().filter_map(|tool| Some((tool["name"].as_str()?.to_owned(), mirrors(&tool["inputSchema"]))));
         self.mirrors.write().extend(found.filter(|(_, mirrors)| !mirrors.is_empty()));
     }
 
@@ -98,7 +99,8 @@ impl Site {
 
     async fn accepts(&self) -> bool {
         let Some(url) = &self.target.url else { return true };
-        let address = format!("{}:{}", url.0.host_str().unwrap_or_default(), url.0.port_or_known_default().unwrap_or(80));
+        let address =
+            format!("{}:{}", url.0.host_str().unwrap_or_default(), url.0.port_or_known_default().unwrap_or(80));
         timeout(self.target.timeout(), TcpStream::connect(address)).await.is_ok_and(|stream| stream.is_ok())
     }
 

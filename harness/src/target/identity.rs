@@ -76,14 +76,19 @@ impl Identity {
     /// Credentials of the same form, with every secret wrong.
     pub fn forged(&self, how: Forgery) -> Self {
         let forge = |secret: &Secret| match secret.expose().split_once(' ') {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Secret::new(format!("{scheme} {}", how.of(token))),
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+                Secret::new(format!("{scheme} {}", how.of(token)))
+            }
             _ => Secret::new(how.of(secret.expose())),
         };
         let forge_all = |map: &IndexMap<String, Secret>| map.iter().map(|(k, v)| (k.clone(), forge(v))).collect();
         let invented = (self.oauth.is_some() || self.is_guest()).then(|| Secret::new("gatevet-forged-0123456789"));
         let mut forged = Self {
             bearer: self.bearer.as_ref().or(invented.as_ref()).map(forge),
-            basic: self.basic.as_ref().map(|basic| Basic { user: basic.user.clone(), password: forge(&basic.password) }),
+            basic: self
+                .basic
+                .as_ref()
+                .map(|basic| Basic { user: basic.user.clone(), password: forge(&basic.password) }),
             headers: forge_all(&self.headers),
             env: forge_all(&self.env),
             url: self.url.clone(),

@@ -30,7 +30,8 @@ impl KeyPath {
     }
 
     pub fn last_key(&self) -> &str {
-        let keys = self.0.iter().rev().find_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
+        let keys =
+            self.0.iter().rev().find_map(|segment| if let Segment::Key(key) = segment { Some(key) } else { None });
         keys.map_or("", String::as_str)
     }
 

@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Identity, OAuth, Target};
 use super::values::Scalar;
+use super::{Identity, OAuth, Target};
 
 const MASK: &str = "[redacted]";
 /// Shorter values, such as `1`, stand in any text by chance.
@@ -150,7 +150,8 @@ impl Secrets {
             quoted[1..quoted.len() - 1].to_owned()
         };
         let ascii = |text: String| -> String {
-            let unit = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii).map(|byte| char::from(byte).to_string());
+            let unit =
+                |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii).map(|byte| char::from(byte).to_string());
             text.encode_utf16().map(|code| unit(code).unwrap_or_else(|| format!("\\u{code:04x}"))).collect()
         };
         let mut texts = vec![value.to_owned(), form_encoded(value), form_encoded(value).replace('+', "%20")];

@@ -26,25 +26,35 @@ impl Http {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let pem = |path: &Path| std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()));
         let bad = |path: &Path, what: &str| format!("{} does not hold {what} in PEM form", path.display());
-        let mut builder =
-            reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).retry(reqwest::retry::never()).no_proxy();
+        let mut builder = reqwest::Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .no_proxy();
         let mut roots = Vec::new();
         if let Some(path) = &target.ca_cert {
             let found = reqwest::Certificate::from_pem_bundle(&pem(path)?).ok().filter(|found| !found.is_empty());
             roots = found.ok_or_else(|| bad(path, "a certificate"))?;
         }
         if let Some(path) = &target.client_cert {
-            builder = builder.identity(reqwest::Identity::from_pem(&pem(path)?).map_err(|_| bad(path, "a certificate and key"))?);
+            builder = builder
+                .identity(reqwest::Identity::from_pem(&pem(path)?).map_err(|_| bad(path, "a certificate and key"))?);
         }
         let identities = target.identities.values();
-        let others = identities.flat_map(|identity| identity.url.iter().chain(identity.oauth.as_ref().map(|o| &o.token_url)));
+        let others =
+            identities.flat_map(|identity| identity.url.iter().chain(identity.oauth.as_ref().map(|o| &o.token_url)));
         let secure = target.url.iter().chain(others).any(|url| url.0.scheme() == "https");
         // Reading the system's roots takes longer than a whole check of a local server.
         builder = if secure { builder.tls_certs_merge(roots) } else { builder.tls_certs_only(roots) };
         builder.build().map(Self).map_err(|error| describe(&error))
     }
 
-    pub(super) async fn open(&self, method: Method, url: &Url, headers: HeaderMap, body: Bytes) -> Result<Response, End> {
+    pub(super) async fn open(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response, End> {
         let mut request = Request::new(method, url.clone());
         *request.headers_mut() = headers;
         *request.body_mut() = (!body.is_empty()).then(|| body.into());
@@ -87,7 +97,13 @@ impl Http {
     }
 
     /// Reads an event stream up to its response, and resumes it if the server hangs up in order to be polled.
-    async fn follow(&self, mut response: Response, url: &Url, outgoing: &Outgoing, reply: &mut Reply) -> Result<(), End> {
+    async fn follow(
+        &self,
+        mut response: Response,
+        url: &Url,
+        outgoing: &Outgoing,
+        reply: &mut Reply,
+    ) -> Result<(), End> {
         let (mut last_id, mut pause, mut bytes, mut answers) = (None, 0, 0, 0);
         loop {
             let mut stream = events(response);
@@ -161,7 +177,9 @@ fn judge(id: &serde_json::Value, media: &str, outgoing: &Outgoing, reply: &mut R
         }
         // An error at the HTTP level need not know the id, but must not give a wrong one.
         (400.., Some(response)) if response.is_json_rpc() && response.id().is_some_and(|given| !given.is_null()) => {
-            reply.flaws.extend(response.id_flaw(id).filter(|_| response.value["id"].to_string().contains(&id.to_string())));
+            reply
+                .flaws
+                .extend(response.id_flaw(id).filter(|_| response.value["id"].to_string().contains(&id.to_string())));
             Ok(())
         }
         (400.., _) => Ok(()),

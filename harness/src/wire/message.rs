@@ -36,7 +36,9 @@ impl Message {
                 found.extend(envelope_problem(&parsed.value).map(|problem| (FlawKind::Envelope, problem.to_owned())));
                 (parsed.value, None)
             }
-            Err(deep @ Unparsed::TooDeep) => (salvage(&text), Some(End::OverLimit(format!("a reply is unread: {deep}")))),
+            Err(deep @ Unparsed::TooDeep) => {
+                (salvage(&text), Some(End::OverLimit(format!("a reply is unread: {deep}"))))
+            }
             Err(Unparsed::NotJson(error)) => {
                 found.push((FlawKind::StrictJson, format!("a message is not JSON: {error}")));
                 (salvage(&text), Some(End::Unreadable(format!("the reply is not JSON: {error}"))))
@@ -99,7 +101,8 @@ fn salvage(text: &str) -> Value {
     struct Addressed {
         id: Value,
     }
-    static ID: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""id"\s*:\s*(\d+|"[^"\\]*")"#).expect("a fixed pattern"));
+    static ID: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""id"\s*:\s*(\d+|"[^"\\]*")"#).expect("a fixed pattern"));
     let exact = serde_json::from_str(text).ok().map(|Addressed { id }| id);
     let id = exact.or_else(|| serde_json::from_str(&ID.captures(text)?[1]).ok());
     id.map_or(Value::Null, |id| json!({"id": id}))

@@ -51,7 +51,9 @@ impl Pipe {
             // The group is killed when its leader ends, so stdout always ends too.
             let end = match read_lines(stdout, &reader, &strays).await {
                 Some(end) => end,
-                None => End::Lost(timeout(OWED_WAIT, ended).await.unwrap_or_else(|_| "the server closed stdout".into())),
+                None => {
+                    End::Lost(timeout(OWED_WAIT, ended).await.unwrap_or_else(|_| "the server closed stdout".into()))
+                }
             };
             reader.close(end);
         });
@@ -73,13 +75,15 @@ impl Pipe {
                 if event.event.as_deref() == Some("endpoint") {
                     let named = url.join(event.data.unwrap_or_default().trim()).ok();
                     let posts = named.filter(|posts| posts.origin() == url.origin());
-                    let elsewhere = || Reply::ended(End::Unreadable("the `endpoint` event names another origin".into()));
+                    let elsewhere =
+                        || Reply::ended(End::Unreadable("the `endpoint` event names another origin".into()));
                     return Ok((stream, posts.ok_or_else(elsewhere)?));
                 }
             }
             Err(Reply::ended(End::Unreadable("the event stream ended with no `endpoint` event".into())))
         };
-        let (mut stream, posts) = timeout(outgoing.patience, opening).await.map_err(|_| Reply::ended(End::TimedOut))??;
+        let (mut stream, posts) =
+            timeout(outgoing.patience, opening).await.map_err(|_| Reply::ended(End::TimedOut))??;
         let (outbox, queued) = mpsc::unbounded_channel();
         let router = Arc::new(Router::new(strays.clone(), outbox.clone()));
         let mut tasks = JoinSet::new();
@@ -211,7 +215,12 @@ async fn read_lines(stdout: ChildStdout, router: &Router, strays: &Strays) -> Op
     let (mut stdout, mut line) = (BufReader::with_capacity(1 << 16, stdout), Vec::new());
     loop {
         line.clear();
-        (&mut stdout).take(MESSAGE_BYTES as u64 + 2).read_until(b'\n', &mut line).await.ok().filter(|read| *read > 0)?;
+        (&mut stdout)
+            .take(MESSAGE_BYTES as u64 + 2)
+            .read_until(b'\n', &mut line)
+            .await
+            .ok()
+            .filter(|read| *read > 0)?;
         let text = line.trim_ascii();
         if text.len() > MESSAGE_BYTES || line.len() > MESSAGE_BYTES && !line.ends_with(b"\n") {
             return Some(End::OverLimit(too_large("a line")));

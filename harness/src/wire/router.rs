@@ -230,7 +230,8 @@ impl Pending<'_> {
             let mut state = self.router.state.lock();
             // A result with no id at all is what servers send for a notification, so it is nobody's.
             let fits = |(at, orphan): &(Instant, Arc<Message>)| {
-                *at >= self.since && (orphan.id().is_some_and(|id| !id.is_null()) || orphan.value.get("result").is_none())
+                *at >= self.since
+                    && (orphan.id().is_some_and(|id| !id.is_null()) || orphan.value.get("result").is_none())
             };
             let orphan = state.orphans.iter().position(fits).map(|index| state.orphans.remove(index).1);
             if (orphan.is_some() || until == deadline)

@@ -73,7 +73,8 @@ pub(super) struct Keyring {
 
 impl Keyring {
     pub(super) fn load(config: &Config, catalog: &Catalog, faults: Faults) -> Result<Self, String> {
-        let keys: Vec<_> = config.keys.iter().map(|(id, key)| Key::new(id, key).map(Arc::new)).collect::<Result<_, _>>()?;
+        let keys: Vec<_> =
+            config.keys.iter().map(|(id, key)| Key::new(id, key).map(Arc::new)).collect::<Result<_, _>>()?;
         let (mut names, mut tokens) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (index, key) in keys.iter().enumerate() {
             names.entry(&key.name).or_default().push(index);
@@ -81,7 +82,9 @@ impl Keyring {
         }
         let mut ring = Self { enabled: Vec::new(), warnings: Vec::new() };
         for (index, key) in keys.iter().enumerate() {
-            let clashes = |holders: &[usize]| holders.len() > 1 && !(faults.has(Mistake::DuplicateFirstWins) && holders[0] == index);
+            let clashes = |holders: &[usize]| {
+                holders.len() > 1 && !(faults.has(Mistake::DuplicateFirstWins) && holders[0] == index)
+            };
             if clashes(&names[&key.name]) {
                 ring.warnings.push(format!("Key '{}' is disabled: another key has the same name", key.name));
             } else if clashes(&tokens[&key.token]) && !faults.has(Mistake::DuplicateTokensAllowed) {
@@ -97,12 +100,16 @@ impl Keyring {
 
 fn bare_entries(key: &Key, faults: Faults) -> impl Iterator<Item = String> {
     let overlooked = move |entry: &str| faults.has(Mistake::BareEntryWithSlashUnwarned) && entry.ends_with('/');
-    let bare = key.resources.iter().filter(move |entry| FAMILIES.contains(&entry.trim_end_matches('/')) && !overlooked(entry));
-    bare.map(|entry| format!("Key '{}': allowlist entry '{entry}' also matches a project of that name; end it in /*", key.name))
+    let bare =
+        key.resources.iter().filter(move |entry| FAMILIES.contains(&entry.trim_end_matches('/')) && !overlooked(entry));
+    bare.map(|entry| {
+        format!("Key '{}': allowlist entry '{entry}' also matches a project of that name; end it in /*", key.name)
+    })
 }
 
 fn empty_patterns(key: &Key, catalog: &Catalog, faults: Faults) -> impl Iterator<Item = String> {
-    let matches = |pattern: &GlobMatcher| catalog.iter().flat_map(|tool| tool.names()).any(|name| pattern.is_match(name));
+    let matches =
+        |pattern: &GlobMatcher| catalog.iter().flat_map(|tool| tool.names()).any(|name| pattern.is_match(name));
     let most = if faults.has(Mistake::ProfileWarnsOncePerKey) { 1 } else { usize::MAX };
     let empty = key.profile.iter().filter(move |pattern| !matches(pattern)).take(most);
     empty.map(|pattern| format!("Key '{}': tool pattern '{}' matches no tool", key.name, pattern.glob()))

@@ -68,7 +68,12 @@ impl Gateway {
     }
 
     /// Runs `work` on a snapshot of the plant. Writers take turns, and leave their snapshot as the new plant.
-    pub(super) fn transact<T>(&self, key: &Key, writes: bool, work: impl FnOnce(&mut Transaction) -> Result<T, Refusal>) -> Result<T, Refusal> {
+    pub(super) fn transact<T>(
+        &self,
+        key: &Key,
+        writes: bool,
+        work: impl FnOnce(&mut Transaction) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
         let _turn = writes.then(|| self.writer.lock());
         let setup = self.setup();
         let snapshot = self.plant.read().clone();
@@ -111,7 +116,8 @@ impl Setup {
     fn key_of(&self, caller: &Caller) -> Result<Arc<Key>, Denial> {
         let is_local = caller.peer.is_none() && caller.headers.is_empty();
         let token = caller.credentials("Bearer");
-        let fits = |key: &&Arc<Key>| if is_local { key.name == self.config.local_key } else { Some(&*key.token) == token };
+        let fits =
+            |key: &&Arc<Key>| if is_local { key.name == self.config.local_key } else { Some(&*key.token) == token };
         let denial = || Denial::unauthorized("Bearer realm=\"scada\"", "Send an enabled API key as a bearer token.");
         self.keys.enabled.iter().find(fits).cloned().ok_or_else(denial)
     }
@@ -137,10 +143,14 @@ impl ToolServer for Gateway {
 
     async fn call(&self, key: &Arc<Key>, call: Call) -> Result<CallToolResult, ErrorData> {
         let setup = self.setup();
-        let tool = setup.catalog.find(key, &call.name).map_err(|refusal| ErrorData::invalid_params(refusal.to_string(), None))?;
+        let tool = setup
+            .catalog
+            .find(key, &call.name)
+            .map_err(|refusal| ErrorData::invalid_params(refusal.to_string(), None))?;
         let waits = faults::waits_for_a_match(self.faults, tool, &call.arguments);
         let other_form = faults::refuses_in_other_form(self.faults, tool, &call.arguments);
-        let outcome = self.transact(key, tool.spec.effect.changes(), |transaction| transaction.call(tool, call.arguments));
+        let outcome =
+            self.transact(key, tool.spec.effect.changes(), |transaction| transaction.call(tool, call.arguments));
         if waits {
             tokio::time::sleep(faults::LOG_WAIT).await;
         }

@@ -114,7 +114,8 @@ fn schedules(tx: &Transaction, query: &JsonObject) -> Value {
 
 fn save_schedule(tx: &mut Transaction, name: &str, schedule: Value) -> Result<Value, Refusal> {
     if tx.plant.schedules.len() >= MOST_SCHEDULES && !tx.plant.schedules.contains_key(name) {
-        return Cause::Conflict.refuse(format!("There are {MOST_SCHEDULES} schedules already."), "Replace one instead.");
+        return Cause::Conflict
+            .refuse(format!("There are {MOST_SCHEDULES} schedules already."), "Replace one instead.");
     }
     tx.plant_mut()?.schedules.insert(name.into(), Arc::new(schedule));
     Ok(json!({"saved": name}))

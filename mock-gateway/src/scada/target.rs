@@ -12,7 +12,8 @@ const TEMPLATE: &str = include_str!("target.yaml");
 pub(super) fn describe(setup: &Setup, stdio: bool) -> Result<Value, Error> {
     let mut target: Value = sdk::parse_yaml("the shipped target", TEMPLATE)?;
     let identities = setup.keys.enabled.iter().map(|key| {
-        let mut identity = if stdio { json!({"env": {TOKEN_VARIABLE: key.token}}) } else { json!({"bearer": key.token}) };
+        let mut identity =
+            if stdio { json!({"env": {TOKEN_VARIABLE: key.token}}) } else { json!({"bearer": key.token}) };
         identity["tools"] = setup.catalog.of(key).map(|tool| tool.definition.name.as_ref()).collect();
         (key.name.clone(), identity)
     });

@@ -30,7 +30,15 @@ pub(super) struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     pub(super) fn new(gateway: &'a Gateway, setup: &'a Setup, key: &'a Key, plant: Arc<Plant>) -> Self {
-        Self { gateway, setup, key, plant, standby: setup.config.redundancy.is_standby(), dry_run: false, relayed: false }
+        Self {
+            gateway,
+            setup,
+            key,
+            plant,
+            standby: setup.config.redundancy.is_standby(),
+            dry_run: false,
+            relayed: false,
+        }
     }
 
     pub(super) fn makes(&self, mistake: Mistake) -> bool {
@@ -78,7 +86,8 @@ impl<'a> Transaction<'a> {
 
     /// The only way to change the plant, so that nothing gets round the redundancy gate.
     pub(super) fn plant_mut(&mut self) -> Result<&mut Plant, Refusal> {
-        let waived = self.makes(Mistake::StandbyWritable) || (self.dry_run && self.makes(Mistake::StandbyPassesDryRuns));
+        let waived =
+            self.makes(Mistake::StandbyWritable) || (self.dry_run && self.makes(Mistake::StandbyPassesDryRuns));
         if self.standby && !waived {
             let message = "This node is the standby of a redundant pair, and takes no changes.";
             return Cause::Conflict.refuse(message, "Make the change on the active master instead.");
@@ -117,7 +126,12 @@ impl<'a> Transaction<'a> {
     /// For a read of the merged set, which shows what the ancestors hold.
     pub(super) fn check_ancestor_scope(&self, name: &str) -> Result<(), Refusal> {
         let most = if self.makes(Mistake::AncestorsParentOnly) { 1 } else { usize::MAX };
-        self.plant.projects.lineage(name).skip(1).take(most).try_for_each(|(ancestor, _)| self.check_resource_scope(ancestor))
+        self.plant
+            .projects
+            .lineage(name)
+            .skip(1)
+            .take(most)
+            .try_for_each(|(ancestor, _)| self.check_resource_scope(ancestor))
     }
 }
 

@@ -21,7 +21,11 @@ const NON_FINITE: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 const BARE: &str = "~bare~";
 
 /// Before the arguments are checked.
-pub(in crate::scada) fn before_checks(tx: &Transaction, tool: &Listed, arguments: &mut JsonObject) -> Result<(), Refusal> {
+pub(in crate::scada) fn before_checks(
+    tx: &Transaction,
+    tool: &Listed,
+    arguments: &mut JsonObject,
+) -> Result<(), Refusal> {
     let Some(mistake) = tx.gateway.faults.0 else { return Ok(()) };
     let first = match (mistake, tool.spec.name.as_str()) {
         (Mistake::ValuesCheckedFirst, _) => Cause::InvalidArguments,
@@ -29,7 +33,9 @@ pub(in crate::scada) fn before_checks(tx: &Transaction, tool: &Listed, arguments
         (Mistake::TargetCheckedFirst, _) => Cause::NotFound,
         (mistake, tool_name) => {
             arguments.retain(|name, value| match (mistake, tool_name) {
-                (Mistake::UnknownArgumentsIgnored, _) | (Mistake::UnknownArgumentsIgnoredByOneTool, "tag_browse") => !tool.is_unknown(name),
+                (Mistake::UnknownArgumentsIgnored, _) | (Mistake::UnknownArgumentsIgnoredByOneTool, "tag_browse") => {
+                    !tool.is_unknown(name)
+                }
                 (Mistake::UnknownNullIgnored, _) => !(value.is_null() && tool.is_unknown(name)),
                 (Mistake::ExplainIgnoresArgs, "policy_explain") => name != "args",
                 _ => true,
@@ -43,7 +49,11 @@ pub(in crate::scada) fn before_checks(tx: &Transaction, tool: &Listed, arguments
     rehearsed.and_then(Result::err).filter(|refusal| refusal.cause == first).map_or(Ok(()), Err)
 }
 
-pub(in crate::scada) fn rewrite_outcome(faults: Faults, tool: &Listed, mut outcome: Result<Value, Refusal>) -> Result<Value, Refusal> {
+pub(in crate::scada) fn rewrite_outcome(
+    faults: Faults,
+    tool: &Listed,
+    mut outcome: Result<Value, Refusal>,
+) -> Result<Value, Refusal> {
     match (faults.0, &mut outcome) {
         (Some(mistake), Ok(result)) => rewrite_result(mistake, &tool.spec.name, result),
         (Some(mistake), Err(refusal)) => rewrite_refusal(mistake, &tool.spec.name, refusal),
@@ -59,13 +69,19 @@ fn rewrite_result(mistake: Mistake, tool: &str, result: &mut Value) {
             replace_leaves(result, &|leaf| is_non_finite(leaf).then_some(Value::Null));
         }
         (Mistake::NonFiniteBare, "tag_read") => {
-            replace_leaves(result, &|leaf| leaf.as_str().filter(|_| is_non_finite(leaf)).map(|name| format!("{BARE}{name}").into()));
+            replace_leaves(result, &|leaf| {
+                leaf.as_str().filter(|_| is_non_finite(leaf)).map(|name| format!("{BARE}{name}").into())
+            });
         }
-        (Mistake::HistoryLosesSign, "tag_history") => replace_leaves(result, &|leaf| (leaf == "-Infinity").then(|| "Infinity".into())),
+        (Mistake::HistoryLosesSign, "tag_history") => {
+            replace_leaves(result, &|leaf| (leaf == "-Infinity").then(|| "Infinity".into()))
+        }
         (Mistake::NeighboursAsStrings, "db_query") if result["rows"].to_string().contains("\"NaN\"") => {
             replace_leaves(&mut result["rows"], &|leaf| leaf.is_f64().then(|| leaf.to_string().into()));
         }
-        (Mistake::TruncatedAtBound, "db_query") => result["truncated"] = (result["rowCount"] == result["maxRows"]).into(),
+        (Mistake::TruncatedAtBound, "db_query") => {
+            result["truncated"] = (result["rowCount"] == result["maxRows"]).into()
+        }
         (Mistake::TruncationUnreported, "db_query") => result["truncated"] = false.into(),
         (Mistake::ExplainDropsNulls, "policy_explain") => drop_nulls(&mut result["argumentsEvaluated"]),
         (Mistake::GraphHidesSkipped, "project_dependencies") => result["skipped"] = Value::Array(Vec::new()),
@@ -84,7 +100,9 @@ fn rewrite_result(mistake: Mistake, tool: &str, result: &mut Value) {
 
 fn rewrite_refusal(mistake: Mistake, tool: &str, refusal: &mut Refusal) {
     match (mistake, tool, refusal.cause) {
-        (Mistake::RefusalWithoutRemedy, "tag_read", _) if refusal.message.starts_with("Invalid") => refusal.remedy.clear(),
+        (Mistake::RefusalWithoutRemedy, "tag_read", _) if refusal.message.starts_with("Invalid") => {
+            refusal.remedy.clear()
+        }
         (Mistake::OutOfScopeAsNotFound, _, Cause::Forbidden) => {
             *refusal = Cause::NotFound.refusal("That was not found.", "Check the name.");
         }
@@ -118,7 +136,9 @@ fn drop_nulls(value: &mut Value) {
 pub(in crate::scada) fn lose_nulls(faults: Faults, view: &mut Value, patch: &[PatchOperation]) {
     match faults.0 {
         Some(Mistake::PatchDropsNulls) => drop_nulls(view),
-        Some(Mistake::PatchDropsNestedNulls) => view.pointer_mut("/root/children/0/children").into_iter().for_each(drop_nulls),
+        Some(Mistake::PatchDropsNestedNulls) => {
+            view.pointer_mut("/root/children/0/children").into_iter().for_each(drop_nulls)
+        }
         Some(Mistake::PatchNullDeletes) => {
             for path in patch.iter().map(PatchOperation::path) {
                 if view.pointer(path.as_str()) == Some(&Value::Null) {
@@ -136,18 +156,24 @@ pub(in crate::scada) fn spoil_export(tx: &Transaction, name: &str, Archive { pro
     let inherited = || projects.merged(projects.lineage(name).nth(1).map_or("", |(parent, _)| parent));
     match tx.gateway.faults.0 {
         Some(Mistake::ExportIncludesInherited) => {
-            project.resources = projects.merged(name).into_iter().map(|(at, (_, resource))| (at.into(), resource.clone())).collect();
+            project.resources =
+                projects.merged(name).into_iter().map(|(at, (_, resource))| (at.into(), resource.clone())).collect();
         }
-        Some(Mistake::ExportDropsOverrides) => inherited().into_keys().for_each(|at| drop(project.resources.remove(at))),
+        Some(Mistake::ExportDropsOverrides) => {
+            inherited().into_keys().for_each(|at| drop(project.resources.remove(at)))
+        }
         Some(Mistake::ExportCountsOverrides) => manifest["inheritedExcluded"] = inherited().len().into(),
-        Some(Mistake::ExportNamesRootAncestor) => manifest["inheritsFrom"] = projects.lineage(name).skip(1).last().map(|(root, _)| root).into(),
+        Some(Mistake::ExportNamesRootAncestor) => {
+            manifest["inheritsFrom"] = projects.lineage(name).skip(1).last().map(|(root, _)| root).into()
+        }
         _ => {}
     }
 }
 
 pub(in crate::scada) fn unquote_marked(reply: &[u8]) -> Bytes {
     // In a text block the quotes are escaped.
-    let forms = NON_FINITE.iter().flat_map(|name| ["\\\"", "\""].map(|quote| (format!("{quote}{BARE}{name}{quote}"), name)));
+    let forms =
+        NON_FINITE.iter().flat_map(|name| ["\\\"", "\""].map(|quote| (format!("{quote}{BARE}{name}{quote}"), name)));
     forms.fold(String::from_utf8_lossy(reply).into_owned(), |reply, (marked, name)| reply.replace(&marked, name)).into()
 }
 
@@ -158,7 +184,9 @@ pub(in crate::scada) fn refuses_in_other_form(faults: Faults, tool: &Listed, arg
 /// Whether this is a search of the log by its text alone.
 pub(in crate::scada) fn waits_for_a_match(faults: Faults, tool: &Listed, arguments: &JsonObject) -> bool {
     let is_bare_search = |arguments: JsonObject| arguments.keys().eq(["contains"]);
-    faults.has(Mistake::LogsWaitForMatch) && tool.spec.name == "gateway_logs" && tool.admit(arguments.clone(), faults).is_ok_and(is_bare_search)
+    faults.has(Mistake::LogsWaitForMatch)
+        && tool.spec.name == "gateway_logs"
+        && tool.admit(arguments.clone(), faults).is_ok_and(is_bare_search)
 }
 
 pub(in crate::scada) fn claimed_peer(caller: &Caller) -> Option<IpAddr> {

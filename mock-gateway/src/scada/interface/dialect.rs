@@ -92,7 +92,10 @@ impl Dialect {
     /// Renames the tools and arguments that stand in backticks.
     pub(in crate::scada) fn translate(self, text: &str) -> String {
         let parts = text.split('`').enumerate();
-        parts.map(|(index, part)| if index % 2 == 1 { self.argument(self.tool(part)) } else { part }).collect::<Vec<_>>().join("`")
+        parts
+            .map(|(index, part)| if index % 2 == 1 { self.argument(self.tool(part)) } else { part })
+            .collect::<Vec<_>>()
+            .join("`")
     }
 
     pub(in crate::scada) fn translate_refusal(self, refusal: Refusal) -> Refusal {
@@ -136,7 +139,9 @@ impl Dialect {
     pub(super) fn output_schema(self, standard: &Value) -> JsonObject {
         let schema = match self {
             Self::Standard => standard.clone(),
-            Self::Second => json!({"type": "object", "properties": {ROOT: result_schema(standard, true)}, "required": [ROOT]}),
+            Self::Second => {
+                json!({"type": "object", "properties": {ROOT: result_schema(standard, true)}, "required": [ROOT]})
+            }
         };
         schema.as_object().cloned().unwrap_or_default()
     }
@@ -169,7 +174,8 @@ fn field(name: &str, schema: &Value, is_top: bool) -> String {
 
 fn result_schema(schema: &Value, is_top: bool) -> Value {
     if schema.get("properties").is_some() {
-        return reshape::schema(schema, |name, member| (field(name, member, is_top), result_schema(member, false))).into();
+        return reshape::schema(schema, |name, member| (field(name, member, is_top), result_schema(member, false)))
+            .into();
     }
     let mut schema = schema.clone();
     if let Some(items) = schema.get_mut("items") {
@@ -196,7 +202,8 @@ fn result_value(schema: &Value, value: Value, is_top: bool) -> Value {
 
 fn result_paths(schema: &Value, standard: &str, own: &str, paths: &mut JsonObject) {
     for (name, member) in members(schema) {
-        let (standard, own) = (format!("{standard}{name}"), format!("{own}{}", field(name, member, standard.is_empty())));
+        let (standard, own) =
+            (format!("{standard}{name}"), format!("{own}{}", field(name, member, standard.is_empty())));
         result_paths(&member["items"], &format!("{standard}[]."), &format!("{own}[]."), paths);
         paths.insert(standard, own.into());
     }

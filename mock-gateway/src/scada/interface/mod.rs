@@ -39,7 +39,8 @@ impl Catalog {
     pub(super) fn new(config: &Config, faults: Faults) -> Result<Self, String> {
         let mut tools: Vec<_> = tools::built_in().map(|spec| Listed::new(spec, config, faults)).collect();
         for (name, endpoint) in &config.script_endpoints {
-            let is_legal = (1..=128).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+            let is_legal =
+                (1..=128).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
             if !is_legal || tools.iter().any(|tool| tool.names().contains(&name.as_str())) {
                 return Err(format!("scriptEndpoints: {} is taken, or is no legal tool name", quoted(name)));
             }
@@ -59,7 +60,8 @@ impl Catalog {
     /// A tool outside the key's profile is unknown to it.
     pub(super) fn find(&self, key: &Key, name: &str) -> Result<&Listed, Refusal> {
         self.iter().find(|tool| tool.definition.name == name && key.has_tool(tool.names())).ok_or_else(|| {
-            Cause::UnknownTool.refusal(format!("Unknown tool {}.", quoted(name)), "Use tools/list to see this key's tools.")
+            Cause::UnknownTool
+                .refusal(format!("Unknown tool {}.", quoted(name)), "Use tools/list to see this key's tools.")
         })
     }
 
@@ -84,7 +86,8 @@ impl Catalog {
 
     /// The target file's `bindings`.
     pub(super) fn bindings(&self) -> Value {
-        let mut bindings: JsonObject = self.iter().map(|tool| (tool.spec.name.clone(), self.dialect.binding(&tool.spec))).collect();
+        let mut bindings: JsonObject =
+            self.iter().map(|tool| (tool.spec.name.clone(), self.dialect.binding(&tool.spec))).collect();
         bindings.insert("*".into(), self.dialect.common_binding());
         bindings.into()
     }
@@ -94,7 +97,8 @@ impl Listed {
     fn new(mut spec: Spec, config: &Config, faults: Faults) -> Self {
         let (dialect, effect) = (config.dialect, spec.effect);
         if effect.changes() {
-            spec.output["properties"][DRY_RUN] = json!({"type": "boolean", "description": "Whether this was only a rehearsal."});
+            spec.output["properties"][DRY_RUN] =
+                json!({"type": "boolean", "description": "Whether this was only a rehearsal."});
         }
         if effect.changes() && !(faults.has(Mistake::DryRunNotOffered) && spec.name == "gateway_call") {
             let about = "Pass every check and report what would happen, but change nothing.";
@@ -135,7 +139,8 @@ impl Listed {
         let arguments = Value::Object(arguments);
         let validator = self.validator.get_or_init(|| InputSchema::new(&self.definition.schema_as_json_value()));
         validator.as_ref().map_err(String::clone).and_then(|schema| schema.check(&arguments)).map_err(|problems| {
-            let remedy = format!("Correct that and call again; tools/list has the schema of `{}`.", self.definition.name);
+            let remedy =
+                format!("Correct that and call again; tools/list has the schema of `{}`.", self.definition.name);
             Cause::InvalidArguments.refusal(format!("Invalid arguments: {problems}."), remedy)
         })?;
         Ok(self.dialect.standard_arguments(&self.spec.input, arguments))

@@ -35,12 +35,15 @@ fn synonym<'a>(tool: &Listed, name: &str, faults: Faults) -> Option<&'a str> {
     let name = name.to_lowercase();
     let is_offered = |meant: &str| tool.spec.input["properties"].get(meant).is_some();
     let is_forgotten = |meant: &str| faults.has(Mistake::LogsSuggestTyposOnly) && meant == "contains";
-    let found = SYNONYMS.iter().find(|(meant, others)| others.contains(&&*name) && is_offered(meant) && !is_forgotten(meant));
+    let found =
+        SYNONYMS.iter().find(|(meant, others)| others.contains(&&*name) && is_offered(meant) && !is_forgotten(meant));
     found.map(|(meant, _)| tool.dialect.argument(meant))
 }
 
 fn nearest<'a>(tool: &'a Listed, name: &str) -> Option<&'a str> {
-    let folded = |name: &str| name.chars().filter(char::is_ascii_alphanumeric).take(LONGEST_TYPO).collect::<String>().to_lowercase();
+    let folded = |name: &str| {
+        name.chars().filter(char::is_ascii_alphanumeric).take(LONGEST_TYPO).collect::<String>().to_lowercase()
+    };
     let name = folded(name);
     let distances = tool.declared().map(|declared| (strsim::damerau_levenshtein(&name, &folded(declared)), declared));
     distances.filter(|(distance, declared)| *distance <= declared.len().div_ceil(3)).min().map(|(_, declared)| declared)

@@ -38,7 +38,9 @@ impl Archive {
             }
             Ok(zip.finish()?.into_inner())
         };
-        write().map_err(|error| Cause::Conflict.refusal(format!("The project cannot be zipped: {error}."), "Rename that resource."))
+        write().map_err(|error| {
+            Cause::Conflict.refusal(format!("The project cannot be zipped: {error}."), "Rename that resource.")
+        })
     }
 
     /// Files in no resource's directory, such as a README, are left out.
@@ -78,7 +80,9 @@ fn entries(zip: &[u8]) -> Result<BTreeMap<String, Bytes>, Box<dyn std::error::Er
         if entry.is_dir() {
             continue;
         }
-        if entry.is_symlink() || name.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains([':', '\0'])) {
+        if entry.is_symlink()
+            || name.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains([':', '\0']))
+        {
             return Err(format!("{name} leads outside the project").into());
         }
         // The sizes that a zip declares may be lies.

@@ -26,14 +26,16 @@ pub(in crate::scada) struct Table {
 
 impl Database {
     pub(in crate::scada) fn new(sql: &str) -> rusqlite::Result<Self> {
-        let connection = Connection::open_in_memory()?;
+        let mut connection = Connection::open_in_memory()?;
         connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
         connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA hard_heap_limit = 268435456;")?;
         connection.execute_batch(sql)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MOST_CELL_BYTES)?;
         connection.authorizer(Some(|context: AuthContext| match context.action {
             AuthAction::Function { function_name: "load_extension" } => Authorization::Deny,
-            AuthAction::Select | AuthAction::Read { .. } | AuthAction::Function { .. } | AuthAction::Recursive => Authorization::Allow,
+            AuthAction::Select | AuthAction::Read { .. } | AuthAction::Function { .. } | AuthAction::Recursive => {
+                Authorization::Allow
+            }
             _ => Authorization::Deny,
         }))?;
         Ok(Self(connection.into()))
@@ -41,7 +43,7 @@ impl Database {
 
     /// The first `most` rows.
     pub(in crate::scada) fn select(&self, sql: &str, most: usize) -> Result<Table, Refusal> {
-        let connection = self.0.lock();
+        let mut connection = self.0.lock();
         let started = std::time::Instant::now();
         connection.progress_handler(1000, Some(move || started.elapsed() > MOST_TIME)).map_err(failed)?;
         let mut statement = connection.prepare(sql).map_err(failed)?;
@@ -54,7 +56,9 @@ impl Database {
         }
         let (mut rows, mut bytes) = (Vec::new(), 0);
         let mut cursor = statement.query([]).map_err(failed)?;
-        while rows.len() < most && let Some(row) = cursor.next().map_err(failed)? {
+        while rows.len() < most
+            && let Some(row) = cursor.next().map_err(failed)?
+        {
             let mut cells = BTreeMap::new();
             for (index, name) in columns.iter().enumerate() {
                 let cell = row.get_ref(index).map_err(failed)?;
@@ -82,6 +86,7 @@ fn reading(cell: ValueRef) -> Option<Reading> {
 }
 
 fn failed(error: rusqlite::Error) -> Refusal {
-    let remedy = format!("Send one SELECT that ends within {} s as `sql`; sqlite_schema lists the tables.", MOST_TIME.as_secs());
+    let remedy =
+        format!("Send one SELECT that ends within {} s as `sql`; sqlite_schema lists the tables.", MOST_TIME.as_secs());
     Cause::InvalidArguments.refusal(format!("The database refused the query: {}.", quoted(error.to_string())), remedy)
 }

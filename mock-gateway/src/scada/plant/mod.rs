@@ -37,7 +37,11 @@ impl Plant {
         Ok(Self {
             tags: Arc::new(Tags::new(&config.tags)?),
             projects: Projects::new(&config.projects).map_err(|refusal| format!("projects: {}", refusal.message))?,
-            schedules: config.report_schedules.iter().map(|(name, value)| (name.clone(), Arc::new(value.clone()))).collect(),
+            schedules: config
+                .report_schedules
+                .iter()
+                .map(|(name, value)| (name.clone(), Arc::new(value.clone())))
+                .collect(),
             settings: Arc::new(config.settings.clone()),
             settings_saves: 0,
         })
@@ -54,7 +58,8 @@ impl Plant {
     /// The whole state, with each resource as its digest.
     pub(super) fn backup(&self) -> Value {
         let projects = self.projects.iter().map(|(name, project)| {
-            let digests: BTreeMap<_, _> = project.resources.iter().map(|(at, resource)| (at, resource.digest())).collect();
+            let digests: BTreeMap<_, _> =
+                project.resources.iter().map(|(at, resource)| (at, resource.digest())).collect();
             (name, json!({"properties": project.properties, "resources": digests}))
         });
         json!({

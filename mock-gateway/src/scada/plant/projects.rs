@@ -25,7 +25,13 @@ pub(in crate::scada) struct Properties {
 
 impl Default for Properties {
     fn default() -> Self {
-        Self { title: String::new(), description: String::new(), parent: String::new(), enabled: true, inheritable: true }
+        Self {
+            title: String::new(),
+            description: String::new(),
+            parent: String::new(),
+            enabled: true,
+            inheritable: true,
+        }
     }
 }
 
@@ -105,7 +111,9 @@ impl Projects {
 
     pub(in crate::scada) fn set_properties(&mut self, name: &str, properties: Properties) -> Result<(), Refusal> {
         let parent = &properties.parent;
-        if !parent.is_empty() && (!self.get(parent)?.properties.inheritable || self.lineage(parent).any(|(above, _)| above == name)) {
+        if !parent.is_empty()
+            && (!self.get(parent)?.properties.inheritable || self.lineage(parent).any(|(above, _)| above == name))
+        {
             let message = format!("{} cannot inherit from {}.", quoted(name), quoted(parent));
             return Cause::Conflict.refuse(message, "Choose an inheritable parent that does not descend from it.");
         }
@@ -115,14 +123,16 @@ impl Projects {
 
     pub(in crate::scada) fn delete(&mut self, name: &str) -> Result<(), Refusal> {
         if self.0.values().any(|project| project.parent() == Some(name)) {
-            return Cause::Conflict.refuse(format!("Other projects inherit from {}.", quoted(name)), "Delete them first.");
+            return Cause::Conflict
+                .refuse(format!("Other projects inherit from {}.", quoted(name)), "Delete them first.");
         }
         self.0.remove(name).map(drop).ok_or_else(|| not_found(name))
     }
 }
 
 fn not_found(name: &str) -> Refusal {
-    Cause::NotFound.refusal(format!("Project {} was not found.", quoted(name)), "Use `project_list` to see what there is.")
+    Cause::NotFound
+        .refusal(format!("Project {} was not found.", quoted(name)), "Use `project_list` to see what there is.")
 }
 
 fn resources(config: &ProjectConfig) -> BTreeMap<String, Resource> {

@@ -54,9 +54,13 @@ impl Kind {
     /// Says what is wrong with a data file of this kind.
     pub(in crate::scada) fn validate(self, text: &str) -> Result<(), String> {
         match self {
-            Self::View if text.len() > MOST_VIEW_BYTES => Err(format!("a view is at most {} MiB", MOST_VIEW_BYTES >> 20)),
+            Self::View if text.len() > MOST_VIEW_BYTES => {
+                Err(format!("a view is at most {} MiB", MOST_VIEW_BYTES >> 20))
+            }
             Self::View => match serde_json::from_str(text).map_err(|error| error.to_string())? {
-                view if depth(&view) > MOST_VIEW_DEPTH => Err(format!("a view is at most {MOST_VIEW_DEPTH} levels deep")),
+                view if depth(&view) > MOST_VIEW_DEPTH => {
+                    Err(format!("a view is at most {MOST_VIEW_DEPTH} levels deep"))
+                }
                 Value::Object(_) => Ok(()),
                 _ => Err("a view is a JSON object".into()),
             },
@@ -122,7 +126,8 @@ impl Resource {
             files: Vec<String>,
         }
         let descriptor = self.0.get(DESCRIPTOR).map_or(&[][..], |bytes| bytes);
-        let Descriptor { files } = serde_json::from_slice(descriptor).map_err(|error| format!("{DESCRIPTOR}: {error}"))?;
+        let Descriptor { files } =
+            serde_json::from_slice(descriptor).map_err(|error| format!("{DESCRIPTOR}: {error}"))?;
         files.iter().find(|file| !self.0.contains_key(*file)).map_or(Ok(()), |file| Err(format!("{file} is missing")))
     }
 }

@@ -3,7 +3,9 @@
 const BLOCKS: [&str; 11] = ["class", "def", "elif", "else", "except", "finally", "for", "if", "try", "while", "with"];
 
 pub(super) fn check(script: &str) -> Result<(), String> {
-    let at = |rest: &str, problem: &str| format!("line {}: {problem}", script[..script.len() - rest.len()].matches('\n').count() + 1);
+    let at = |rest: &str, problem: &str| {
+        format!("line {}: {problem}", script[..script.len() - rest.len()].matches('\n').count() + 1)
+    };
     let mut open = Vec::new();
     let (mut rest, mut statement, mut has_colon) = (script, script, false);
     loop {
@@ -22,7 +24,8 @@ pub(super) fn check(script: &str) -> Result<(), String> {
             }
             Some(':') if open.is_empty() => has_colon = true,
             Some('\n') | None if open.is_empty() => {
-                let word = statement.trim_start_matches([' ', '\t']).split(|c: char| !c.is_alphanumeric() && c != '_').next();
+                let word =
+                    statement.trim_start_matches([' ', '\t']).split(|c: char| !c.is_alphanumeric() && c != '_').next();
                 if !has_colon && word.is_some_and(|word| BLOCKS.contains(&word)) {
                     return Err(at(statement, "a colon is missing"));
                 }

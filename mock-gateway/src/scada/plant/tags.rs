@@ -107,7 +107,11 @@ impl Tags {
     }
 
     /// The paths directly in a folder, each with its tag unless it is a folder too. Only tags that `counts` are seen.
-    pub(in crate::scada) fn children(&self, folder: &str, counts: impl Fn(&Tag) -> bool) -> BTreeMap<&str, Option<&Tag>> {
+    pub(in crate::scada) fn children(
+        &self,
+        folder: &str,
+        counts: impl Fn(&Tag) -> bool,
+    ) -> BTreeMap<&str, Option<&Tag>> {
         let mut start = folder.trim_end_matches('/').to_ascii_lowercase();
         if !start.is_empty() && !start.ends_with(']') {
             start.push('/');

@@ -17,16 +17,32 @@ use crate::scada::transaction::Transaction;
 
 pub(super) fn tools() -> Vec<Spec> {
     vec![
-        tool("deploy_export_for_git", Effect::Reads, "Returns a zip of a project's own resources, overrides included, and counts the inherited ones that it leaves out. Use it to put a project under version control.", export),
-        tool("deploy_diff", Effect::Reads, "Returns how a live project differs from a zip. Use it before `deploy_apply`. A zip from `deploy_export_for_git` is compared with the project's own resources, and any other with the inherited ones too.", diff),
-        tool("deploy_apply", Effect::Replaces, "Replaces all of a project's own resources with those of a zip, wholly or not at all, and returns what was checked. Use it to deploy. The content of resources is not validated.", apply),
+        tool(
+            "deploy_export_for_git",
+            Effect::Reads,
+            "Returns a zip of a project's own resources, overrides included, and counts the inherited ones that it leaves out. Use it to put a project under version control.",
+            export,
+        ),
+        tool(
+            "deploy_diff",
+            Effect::Reads,
+            "Returns how a live project differs from a zip. Use it before `deploy_apply`. A zip from `deploy_export_for_git` is compared with the project's own resources, and any other with the inherited ones too.",
+            diff,
+        ),
+        tool(
+            "deploy_apply",
+            Effect::Replaces,
+            "Replaces all of a project's own resources with those of a zip, wholly or not at all, and returns what was checked. Use it to deploy. The content of resources is not validated.",
+            apply,
+        ),
     ]
 }
 
 fn decode(argument: &str, text: &str) -> Result<Vec<u8>, Refusal> {
     // The `base64` command wraps its lines.
     BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).map_err(|_| {
-        Cause::InvalidArguments.refusal(format!("`{argument}` is not base64."), "Send the bytes in standard base64, with padding.")
+        Cause::InvalidArguments
+            .refusal(format!("`{argument}` is not base64."), "Send the bytes in standard base64, with padding.")
     })
 }
 
@@ -48,7 +64,12 @@ fn export(tx: &mut Transaction, OneProject { project: name }: OneProject) -> Res
     let mut archive = Archive { project, manifest };
     faults::spoil_export(tx, &name, &mut archive);
     let zip = archive.pack()?;
-    Ok(Export { sha256: hex::encode(Sha256::digest(&zip)), zip: BASE64_STANDARD.encode(zip), inherited_excluded, inherits_from })
+    Ok(Export {
+        sha256: hex::encode(Sha256::digest(&zip)),
+        zip: BASE64_STANDARD.encode(zip),
+        inherited_excluded,
+        inherits_from,
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -68,7 +89,10 @@ struct Difference {
     changed: Vec<String>,
 }
 
-fn diff(tx: &mut Transaction, Compare { live: OneProject { project }, baseline }: Compare) -> Result<Difference, Refusal> {
+fn diff(
+    tx: &mut Transaction,
+    Compare { live: OneProject { project }, baseline }: Compare,
+) -> Result<Difference, Refusal> {
     tx.project(&project)?;
     if !tx.makes(Mistake::DiffIgnoresAncestorScope) {
         tx.check_ancestor_scope(&project)?;
@@ -115,7 +139,10 @@ struct Applied {
     integrity_note: Option<&'static str>,
 }
 
-fn apply(tx: &mut Transaction, Apply { target: OneProject { project }, zip, sha256, confirm }: Apply) -> Result<Applied, Refusal> {
+fn apply(
+    tx: &mut Transaction,
+    Apply { target: OneProject { project }, zip, sha256, confirm }: Apply,
+) -> Result<Applied, Refusal> {
     let live = tx.project(&project)?;
     tx.check_name_echo(&project, &confirm)?;
     let zip = decode("zip", &zip)?;
@@ -130,7 +157,8 @@ fn apply(tx: &mut Transaction, Apply { target: OneProject { project }, zip, sha2
     resources.clear();
     for (directory, resource) in new.resources {
         resource.check_whole().map_err(|problem| {
-            let message = format!("Nothing was applied, since {} is not whole: {}.", quoted(&directory), quoted(problem));
+            let message =
+                format!("Nothing was applied, since {} is not whole: {}.", quoted(&directory), quoted(problem));
             Cause::InvalidArguments.refusal(message, "Export the project again.")
         })?;
         if let Some((kind, _)) = Kind::of(&directory).filter(|_| validates) {
@@ -146,7 +174,8 @@ fn apply(tx: &mut Transaction, Apply { target: OneProject { project }, zip, sha2
 
 fn check_digest(tx: &Transaction, zip: &[u8], given: &str) -> Result<(), Refusal> {
     let actual = hex::encode(Sha256::digest(zip));
-    let waived = tx.makes(Mistake::DigestIgnored) || (tx.makes(Mistake::DigestPrefixOnly) && given.starts_with(&actual[..16]));
+    let waived =
+        tx.makes(Mistake::DigestIgnored) || (tx.makes(Mistake::DigestPrefixOnly) && given.starts_with(&actual[..16]));
     if actual.eq_ignore_ascii_case(given) || waived {
         return Ok(());
     }

@@ -13,9 +13,24 @@ use crate::sdk::JsonObject;
 
 pub(super) fn tools() -> Vec<Spec> {
     vec![
-        tool("policy_explain", Effect::Reads, "Returns whether a call by this key would go through, and if not, why. Use it when you are unsure of your rights. It changes nothing, whatever the call.", explain),
-        tool("gateway_call", Effect::Alters, "Relays one tool call to this node's redundant partner, which checks it as a direct one, and returns the result. Use it to reach the master from the standby.", relay),
-        tool("api_call", Effect::Alters, "Sends one request to the gateway's REST API and returns the reply's body. Use it for what has no tool of its own, such as report schedules and settings.", api),
+        tool(
+            "policy_explain",
+            Effect::Reads,
+            "Returns whether a call by this key would go through, and if not, why. Use it when you are unsure of your rights. It changes nothing, whatever the call.",
+            explain,
+        ),
+        tool(
+            "gateway_call",
+            Effect::Alters,
+            "Relays one tool call to this node's redundant partner, which checks it as a direct one, and returns the result. Use it to reach the master from the standby.",
+            relay,
+        ),
+        tool(
+            "api_call",
+            Effect::Alters,
+            "Sends one request to the gateway's REST API and returns the reply's body. Use it for what has no tool of its own, such as report schedules and settings.",
+            api,
+        ),
     ]
 }
 
@@ -51,7 +66,8 @@ struct Verdict {
 fn explain(tx: &mut Transaction, call: InnerCall) -> Result<Verdict, Refusal> {
     let arguments_evaluated = call.arguments.clone().into();
     let refusal = call.make(&mut tx.rehearsal()).err();
-    let refusal = refusal.filter(|refusal| !(refusal.cause == Cause::Forbidden && tx.makes(Mistake::ExplainIgnoresScope)));
+    let refusal =
+        refusal.filter(|refusal| !(refusal.cause == Cause::Forbidden && tx.makes(Mistake::ExplainIgnoresScope)));
     Ok(Verdict { allowed: refusal.is_none(), reason: refusal.map(|refusal| refusal.to_string()), arguments_evaluated })
 }
 
@@ -73,7 +89,10 @@ struct Relayed {
 /// The two nodes of a pair hold the same plant, and exactly one of them takes changes.
 fn relay(tx: &mut Transaction, Relay { gateway, call }: Relay) -> Result<Relayed, Refusal> {
     if tx.relayed || gateway != tx.setup.config.redundancy.partner {
-        return Cause::NotFound.refuse(format!("There is no route to {}.", quoted(gateway)), "Use `gateway_status` to learn the partner's name. A call is relayed once at most.");
+        return Cause::NotFound.refuse(
+            format!("There is no route to {}.", quoted(gateway)),
+            "Use `gateway_status` to learn the partner's name. A call is relayed once at most.",
+        );
     }
     (tx.relayed, tx.standby) = (true, !tx.standby);
     Ok(Relayed { result: call.make(tx)? })

@@ -69,7 +69,12 @@ fn references(kind: Option<Kind>, resource: &Resource) -> Result<BTreeSet<String
             Some("tag") => text("/config/tagPath").map(Into::into),
             _ => None,
         });
-        pending.extend(node.as_array().into_iter().flatten().chain(node.as_object().into_iter().flat_map(|members| members.values())));
+        pending.extend(
+            node.as_array()
+                .into_iter()
+                .flatten()
+                .chain(node.as_object().into_iter().flat_map(|members| members.values())),
+        );
     }
     Ok(found)
 }

@@ -15,8 +15,18 @@ const SAMPLE_MILLISECONDS: i64 = 60_000;
 
 pub(super) fn tools() -> Vec<Spec> {
     vec![
-        tool("tag_history", Effect::Reads, "Returns the latest stored samples of each tag, oldest first. Use it for trends. It takes historian paths from `history_browse`, and no tag paths.", history),
-        tool("history_browse", Effect::Reads, "Returns what the historian holds directly below one path. Use it to find paths for `tag_history`.", browse),
+        tool(
+            "tag_history",
+            Effect::Reads,
+            "Returns the latest stored samples of each tag, oldest first. Use it for trends. It takes historian paths from `history_browse`, and no tag paths.",
+            history,
+        ),
+        tool(
+            "history_browse",
+            Effect::Reads,
+            "Returns what the historian holds directly below one path. Use it to find paths for `tag_history`.",
+            browse,
+        ),
     ]
 }
 
@@ -28,7 +38,10 @@ fn tag_path(path: &str) -> Result<String, Refusal> {
         return Cause::InvalidArguments.refuse(message, "Use `history_browse` to find the tag's historian path.");
     };
     if !historian.eq_ignore_ascii_case(HISTORIAN) {
-        return Cause::NotFound.refuse(format!("There is no historian {}.", quoted(historian)), "Use `history_browse` to see what there is.");
+        return Cause::NotFound.refuse(
+            format!("There is no historian {}.", quoted(historian)),
+            "Use `history_browse` to see what there is.",
+        );
     }
     let provider = component("prov").or_else(|| Some(component("drv")?.rsplit_once(':')?.1));
     Ok(provider.map(|provider| format!("[{provider}]{}", component("tag").unwrap_or_default())).unwrap_or_default())
@@ -81,7 +94,10 @@ fn history(tx: &mut Transaction, Query { paths, limit }: Query) -> Result<Histor
         tx.check_tag_scope(&tag)?;
         let stored = tx.plant.tags.get(&tag).map_or(&[][..], |tag| &tag.history);
         let newest_first = stored.iter().rev().zip(0..).take(limit);
-        let sample = |(value, age): (&Reading, i64)| Sample { timestamp: tx.gateway.started - age * SAMPLE_MILLISECONDS, value: value.clone() };
+        let sample = |(value, age): (&Reading, i64)| Sample {
+            timestamp: tx.gateway.started - age * SAMPLE_MILLISECONDS,
+            value: value.clone(),
+        };
         let mut samples: Vec<_> = newest_first.map(sample).collect();
         samples.reverse();
         let quality = if stored.is_empty() { Quality::NotFound } else { Quality::Good };

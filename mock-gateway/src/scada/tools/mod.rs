@@ -49,9 +49,18 @@ pub(super) struct Spec {
 }
 
 pub(super) fn built_in() -> impl Iterator<Item = Spec> {
-    [system::tools, tags::tools, history::tools, projects::tools, graph::tools, resources::tools, deploy::tools, dispatch::tools]
-        .into_iter()
-        .flat_map(|tools| tools())
+    [
+        system::tools,
+        tags::tools,
+        history::tools,
+        projects::tools,
+        graph::tools,
+        resources::tools,
+        deploy::tools,
+        dispatch::tools,
+    ]
+    .into_iter()
+    .flat_map(|tools| tools())
 }
 
 pub(super) fn script_endpoint(name: &str, endpoint: &ScriptEndpoint) -> Spec {
@@ -83,7 +92,9 @@ fn tool<A: DeserializeOwned + JsonSchema, R: Serialize + JsonSchema>(
     let mut input = schema::<A>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(without_null)));
     input["additionalProperties"] = false.into();
     let output = schema::<R>(SchemaSettings::draft2020_12().for_serialize());
-    let invalid = |error: serde_json::Error| Cause::InvalidArguments.refusal(format!("Invalid arguments: {error}."), "Correct that and call again.");
+    let invalid = |error: serde_json::Error| {
+        Cause::InvalidArguments.refusal(format!("Invalid arguments: {error}."), "Correct that and call again.")
+    };
     let run = move |tx: &mut Transaction, arguments: JsonObject| {
         serde_json::to_value(run(tx, A::deserialize(arguments).map_err(invalid)?)?).map_err(invalid)
     };

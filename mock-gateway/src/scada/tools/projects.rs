@@ -10,10 +10,30 @@ use crate::scada::transaction::Transaction;
 
 pub(super) fn tools() -> Vec<Spec> {
     vec![
-        tool("project_list", Effect::Reads, "Returns the projects that this key may read, each with its parent. Use it first, to learn their names.", list),
-        tool("project_manifest", Effect::Reads, "Returns every resource that a project has or inherits, with the project that defines it. Use it to find paths. The key needs the ancestors in its scope too.", manifest),
-        tool("project_create", Effect::Adds, "Makes an empty project and returns its name. Use it before `deploy_apply` or `project_resource_write` fills it.", create),
-        tool("project_delete", Effect::Replaces, "Removes a project with all its own resources, for good, and returns its name. Use it only when no other project inherits from it.", delete),
+        tool(
+            "project_list",
+            Effect::Reads,
+            "Returns the projects that this key may read, each with its parent. Use it first, to learn their names.",
+            list,
+        ),
+        tool(
+            "project_manifest",
+            Effect::Reads,
+            "Returns every resource that a project has or inherits, with the project that defines it. Use it to find paths. The key needs the ancestors in its scope too.",
+            manifest,
+        ),
+        tool(
+            "project_create",
+            Effect::Adds,
+            "Makes an empty project and returns its name. Use it before `deploy_apply` or `project_resource_write` fills it.",
+            create,
+        ),
+        tool(
+            "project_delete",
+            Effect::Replaces,
+            "Removes a project with all its own resources, for good, and returns its name. Use it only when no other project inherits from it.",
+            delete,
+        ),
     ]
 }
 
@@ -30,7 +50,8 @@ struct Summary {
 
 fn list(tx: &mut Transaction, _: Nothing) -> Result<Projects, Refusal> {
     let readable = tx.plant.projects.iter().filter(|(name, _)| tx.key.reaches_resource(name));
-    let projects = readable.map(|(name, project)| Summary { name: name.clone(), parent: project.parent().map(Into::into) });
+    let projects =
+        readable.map(|(name, project)| Summary { name: name.clone(), parent: project.parent().map(Into::into) });
     Ok(Projects { projects: projects.collect() })
 }
 

@@ -12,10 +12,30 @@ use crate::scada::transaction::Transaction;
 
 pub(super) fn tools() -> Vec<Spec> {
     vec![
-        tool("project_resource_read", Effect::Reads, "Returns one view as JSON, or one script or query as text, whether it is the project's own or inherited. Use it before you change one.", read),
-        tool("project_resource_write", Effect::Replaces, "Makes or replaces one view, script or query, and returns its digest. Broken JSON and scripts are refused. Use `view_patch` for a small change to a view.", write),
-        tool("project_resource_delete", Effect::Replaces, "Removes one of a project's own resources for good, and returns the digest that it had. Use it on an override to inherit again.", delete),
-        tool("view_patch", Effect::Alters, "Applies a JSON Patch to one view, wholly or not at all, and returns its digest. Use it for small changes. Keys whose value is null stay.", patch),
+        tool(
+            "project_resource_read",
+            Effect::Reads,
+            "Returns one view as JSON, or one script or query as text, whether it is the project's own or inherited. Use it before you change one.",
+            read,
+        ),
+        tool(
+            "project_resource_write",
+            Effect::Replaces,
+            "Makes or replaces one view, script or query, and returns its digest. Broken JSON and scripts are refused. Use `view_patch` for a small change to a view.",
+            write,
+        ),
+        tool(
+            "project_resource_delete",
+            Effect::Replaces,
+            "Removes one of a project's own resources for good, and returns the digest that it had. Use it on an override to inherit again.",
+            delete,
+        ),
+        tool(
+            "view_patch",
+            Effect::Alters,
+            "Applies a JSON Patch to one view, wholly or not at all, and returns its digest. Use it for small changes. Keys whose value is null stay.",
+            patch,
+        ),
     ]
 }
 
@@ -49,7 +69,11 @@ impl Address {
     /// The nearest definition, and the project that holds it.
     fn find(&self, tx: &Transaction) -> Result<Option<(String, Resource)>, Refusal> {
         tx.project(self.project())?;
-        Ok(tx.plant.projects.nearest(self.project(), &self.directory()).map(|(owner, resource)| (owner.into(), resource.clone())))
+        Ok(tx
+            .plant
+            .projects
+            .nearest(self.project(), &self.directory())
+            .map(|(owner, resource)| (owner.into(), resource.clone())))
     }
 
     /// The gate in front of a change to what the project only inherits.
@@ -120,7 +144,8 @@ fn write(tx: &mut Transaction, Write { address, content, r#override }: Write) ->
         view if kind == Kind::View => format!("{view:#}"),
         _ => return Cause::InvalidArguments.refuse("Only a view's `content` can be an object.", "Send text."),
     };
-    let waived = (tx.dry_run && tx.makes(Mistake::DryRunSkipsValidation)) || (kind == Kind::Script && tx.makes(Mistake::ScriptsUnvalidated));
+    let waived = (tx.dry_run && tx.makes(Mistake::DryRunSkipsValidation))
+        || (kind == Kind::Script && tx.makes(Mistake::ScriptsUnvalidated));
     if !waived {
         validate(kind, &text)?;
     }
@@ -128,7 +153,10 @@ fn write(tx: &mut Transaction, Write { address, content, r#override }: Write) ->
 }
 
 pub(super) fn validate(kind: Kind, text: &str) -> Result<(), Refusal> {
-    kind.validate(text).map_err(|problem| Cause::InvalidArguments.refusal(format!("The resource would be broken: {problem}."), "Correct that and send it again."))
+    kind.validate(text).map_err(|problem| {
+        Cause::InvalidArguments
+            .refusal(format!("The resource would be broken: {problem}."), "Correct that and send it again.")
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -173,8 +201,9 @@ struct Operation {
 fn patch(tx: &mut Transaction, Patch { place, patch }: Patch) -> Result<Changed, Refusal> {
     let address = Address { place, r#type: Kind::View };
     let old = address.find_own(tx)?.ok_or_else(|| address.not_found())?;
-    let mut view: Value = serde_json::from_str(&old.text(Kind::View))
-        .map_err(|_| Cause::Conflict.refusal("The stored view is not JSON.", "Replace it with `project_resource_write`."))?;
+    let mut view: Value = serde_json::from_str(&old.text(Kind::View)).map_err(|_| {
+        Cause::Conflict.refusal("The stored view is not JSON.", "Replace it with `project_resource_write`.")
+    })?;
     for (index, operation) in patch.iter().enumerate() {
         json_patch::patch_unsafe(&mut view, std::slice::from_ref(operation)).map_err(|error| {
             let message = format!("Operation {index} fails at {}: {}.", quoted(operation.path().as_str()), error.kind);

@@ -15,9 +15,24 @@ use crate::scada::transaction::Transaction;
 
 pub(super) fn tools() -> Vec<Spec> {
     vec![
-        tool("gateway_status", Effect::Reads, "Returns this node's name, its redundancy role and its partner. Use it before a change, to learn whether this node takes any.", status),
-        tool("gateway_logs", Effect::Reads, "Returns one page of the log, oldest first, with cookies and keys masked. Use it to find out why something failed. It answers at once and never waits for new lines.", logs),
-        tool("db_query", Effect::Reads, "Runs one SELECT on the plant's SQLite database. Use it for batches and lab results. Returns the rows, and says whether there were more than `maxRows`.", query),
+        tool(
+            "gateway_status",
+            Effect::Reads,
+            "Returns this node's name, its redundancy role and its partner. Use it before a change, to learn whether this node takes any.",
+            status,
+        ),
+        tool(
+            "gateway_logs",
+            Effect::Reads,
+            "Returns one page of the log, oldest first, with cookies and keys masked. Use it to find out why something failed. It answers at once and never waits for new lines.",
+            logs,
+        ),
+        tool(
+            "db_query",
+            Effect::Reads,
+            "Runs one SELECT on the plant's SQLite database. Use it for batches and lab results. Returns the rows, and says whether there were more than `maxRows`.",
+            query,
+        ),
     ]
 }
 
@@ -37,8 +52,12 @@ fn status(tx: &mut Transaction, _: Nothing) -> Result<Status, Refusal> {
     let takes_changes = !tx.standby;
     Ok(match (tx.relayed, role) {
         (false, _) => Status { name, role, activity, partner, takes_changes },
-        (true, _) if takes_changes => Status { name: partner, role: Role::Master, activity: Activity::Active, partner: name, takes_changes },
-        (true, _) => Status { name: partner, role: Role::Backup, activity: Activity::Warm, partner: name, takes_changes },
+        (true, _) if takes_changes => {
+            Status { name: partner, role: Role::Master, activity: Activity::Active, partner: name, takes_changes }
+        }
+        (true, _) => {
+            Status { name: partner, role: Role::Backup, activity: Activity::Warm, partner: name, takes_changes }
+        }
     })
 }
 
@@ -78,7 +97,8 @@ fn logs(tx: &mut Transaction, query: LogQuery) -> Result<LogPage, Refusal> {
     })?;
     let needle = query.contains.to_lowercase();
     let log = tx.gateway.log.lock();
-    let mut matches = log.after(after).filter(|entry| entry.level >= query.level && entry.message.to_lowercase().contains(&needle));
+    let mut matches =
+        log.after(after).filter(|entry| entry.level >= query.level && entry.message.to_lowercase().contains(&needle));
     let entries: Vec<_> = matches.by_ref().take(query.limit).cloned().collect();
     let has_more = matches.nth(usize::from(tx.makes(Mistake::LogsLoseLastEntry))).is_some();
     let cursor = entries.last().filter(|_| has_more).map(|last| last.id.to_string());

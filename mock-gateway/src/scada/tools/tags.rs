@@ -13,9 +13,24 @@ use crate::scada::transaction::Transaction;
 
 pub(super) fn tools() -> Vec<Spec> {
     vec![
-        tool("tag_read", Effect::Reads, "Returns the current value and quality of each tag, in the order asked. Use it for live values. A missing tag has a bad quality; values that are not finite come as the strings NaN, Infinity and -Infinity.", read),
-        tool("tag_browse", Effect::Reads, "Returns the tags and folders directly in one folder, with current values. Use it to find paths for `tag_read`.", browse),
-        tool("tag_write", Effect::Replaces, "Sets one writable tag, such as a setpoint, and returns the value that it had. Use it only when the plant should act on the new value.", write),
+        tool(
+            "tag_read",
+            Effect::Reads,
+            "Returns the current value and quality of each tag, in the order asked. Use it for live values. A missing tag has a bad quality; values that are not finite come as the strings NaN, Infinity and -Infinity.",
+            read,
+        ),
+        tool(
+            "tag_browse",
+            Effect::Reads,
+            "Returns the tags and folders directly in one folder, with current values. Use it to find paths for `tag_read`.",
+            browse,
+        ),
+        tool(
+            "tag_write",
+            Effect::Replaces,
+            "Sets one writable tag, such as a setpoint, and returns the value that it had. Use it only when the plant should act on the new value.",
+            write,
+        ),
     ]
 }
 
@@ -91,7 +106,10 @@ fn browse(tx: &mut Transaction, Browse { path }: Browse) -> Result<Nodes, Refusa
     tx.check_tag_scope(&path)?;
     let children = tx.plant.tags.children(&path, |_| true);
     if children.is_empty() && !path.is_empty() {
-        return Cause::NotFound.refuse(format!("Folder {} was not found.", quoted(path)), "Leave `path` out, and browse down from the providers.");
+        return Cause::NotFound.refuse(
+            format!("Folder {} was not found.", quoted(path)),
+            "Leave `path` out, and browse down from the providers.",
+        );
     }
     let nodes = children.into_iter().map(|(path, tag)| Node {
         path: path.into(),
@@ -119,9 +137,13 @@ struct Written {
 fn write(tx: &mut Transaction, Write { path, value }: Write) -> Result<Written, Refusal> {
     tx.check_tag_scope(&path)?;
     let tag = Arc::make_mut(&mut tx.plant_mut()?.tags).get_mut(&path);
-    let tag = tag.ok_or_else(|| Cause::NotFound.refusal(format!("Tag {} was not found.", quoted(&path)), "Use `tag_browse` to see what there is."))?;
+    let tag = tag.ok_or_else(|| {
+        Cause::NotFound
+            .refusal(format!("Tag {} was not found.", quoted(&path)), "Use `tag_browse` to see what there is.")
+    })?;
     if !tag.writable {
-        return Cause::Forbidden.refuse(format!("Tag {} is read-only.", quoted(path)), "Write to its setpoint instead.");
+        return Cause::Forbidden
+            .refuse(format!("Tag {} is read-only.", quoted(path)), "Write to its setpoint instead.");
     }
     let value = match (&tag.value, value) {
         (Reading::Float(_), Reading::Integer(number)) => Reading::Float(number as f64),
