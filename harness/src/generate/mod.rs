@@ -1,14 +1,41 @@
-//! JSON Schema in, values out.
+//! JSON Schema in, values out. Values are constructed, and a validator then has the last word on each.
 
+mod breach;
+mod draw;
+mod edges;
+mod json;
+mod moves;
+mod nest;
+mod pairs;
+mod parts;
+mod scalar;
+mod schema;
+mod shrink;
+mod sites;
 mod validate;
+mod violate;
 
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 
-use proptest::strategy::{Just, ValueTree};
+use draw::{Draw, Style};
+pub use edges::{Edge, EdgeKind};
+use jsonschema::Validator;
+use parking_lot::Mutex;
+pub use parts::Part;
+use proptest::strategy::ValueTree;
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use serde_json::{Value, json};
+use schema::{Body, Space};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
+use shrink::Tree;
 pub use validate::{SchemaError, validator};
+pub use violate::Violation;
+
+/// Values built in search of a first valid one, and of each later one.
+const FIRST_ATTEMPTS: usize = 400;
+const ATTEMPTS: usize = 24;
 
 /// The same stream on every platform.
 pub type Rng = rand::rngs::Xoshiro256PlusPlus;
@@ -23,112 +50,173 @@ pub fn rng(seed: u64, labels: &[&str]) -> Rng {
     Rng::from_seed(hash.finalize().into())
 }
 
-/// A value that breaks exactly one constraint.
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct Violation {
-    pub value: Value,
-    pub pointer: String,
-    pub keyword: String,
-    pub schema: Arc<Value>,
-    pub offending: Option<Value>,
-}
-
-/// A named part of a schema.
-#[derive(Clone, Debug)]
-pub struct Part {
-    pub name: String,
-}
-
-/// Makes values for one schema. So far it reads only types, lower bounds and required properties.
+/// Makes values for one schema. Cloning it is cheap.
 #[derive(Clone)]
 pub struct Generator {
     schema: Arc<Value>,
-    validator: Arc<jsonschema::Validator>,
+    space: Arc<Space>,
+    /// Asserts `format`, unless nothing would then be valid.
+    validator: Arc<Validator>,
+    minimal: Arc<Value>,
+    found: Arc<Found>,
 }
 
-fn plain(schema: &Value, extra: u64) -> Value {
-    let least = |key: &str| schema[key].as_u64().unwrap_or(0).min(1000);
-    let named = [schema.get("const"), schema["enum"].get(0)];
-    named.into_iter().flatten().next().cloned().unwrap_or_else(|| match schema["type"].as_str() {
-        Some("object") => {
-            let names = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            names.map(|name| (name, plain(&schema["properties"][name], extra))).collect()
-        }
-        Some("array") => (0..least("minItems")).map(|_| plain(&schema["items"], extra)).collect(),
-        Some("string") => json!("a".repeat((least("minLength") + extra) as usize)),
-        Some("integer" | "number") => json!(least("minimum") + extra),
-        Some("boolean") => json!(extra % 2 == 1),
-        _ => Value::Null,
-    })
+/// What is worked out when it is first needed.
+#[derive(Default)]
+struct Found {
+    lenient: OnceLock<Option<Validator>>,
+    parts: OnceLock<Vec<Part>>,
+    violation: OnceLock<Option<Violation>>,
+    subschemas: Mutex<HashMap<String, Arc<Value>>>,
 }
 
 impl Generator {
     pub fn new(schema: &Value) -> Result<Self, SchemaError> {
-        Ok(Self { schema: Arc::new(schema.clone()), validator: Arc::new(validator(schema)?) })
+        Self::build(schema, false)
     }
 
+    /// For a tool's `inputSchema`: every value, valid or not, is an object.
     pub fn for_arguments(schema: &Value) -> Result<Self, SchemaError> {
-        Self::new(schema)
+        Self::build(schema, true)
     }
 
-    pub fn is_valid(&self, value: &Value) -> bool {
-        self.validator.is_valid(value)
-    }
-
-    pub fn minimal(&self) -> Value {
-        plain(&self.schema, 0)
-    }
-
-    pub fn seeds(&self, examples: &[Value]) -> Vec<Value> {
-        examples.iter().cloned().chain([plain(&self.schema, 1)]).filter(|seed| self.is_valid(seed)).collect()
-    }
-
-    pub fn boundaries(&self) -> Vec<Value> {
-        vec![self.minimal()]
-    }
-
-    pub fn systematic(&self, base: &Value) -> Vec<Value> {
-        vec![base.clone(), self.minimal()]
-    }
-
-    pub fn sample(&self, rng: &mut Rng) -> Value {
-        Some(plain(&self.schema, rng.random_range(0..20)))
-            .filter(|v| self.is_valid(v))
-            .unwrap_or_else(|| self.minimal())
-    }
-
-    pub fn mutate(&self, _seed: &Value, rng: &mut Rng) -> Value {
-        self.sample(rng)
-    }
-
-    pub fn parts(&self) -> &[Part] {
-        &[]
-    }
-
-    pub fn reaches(&self, part: &Part, value: &Value) -> bool {
-        value.pointer(&part.name).is_some()
-    }
-
-    pub fn violations(&self, base: &Value) -> Vec<Violation> {
-        let names = self.schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let without = |name: &str| {
-            let mut value = base.clone();
-            value.as_object_mut()?.remove(name)?;
-            let (pointer, keyword) = (format!("/{name}"), "required".to_owned());
-            Some(Violation { value, pointer, keyword, schema: self.schema.clone(), offending: None })
+    fn build(schema: &Value, is_for_arguments: bool) -> Result<Self, SchemaError> {
+        let build = |with_formats| {
+            let validate::Prepared { graph, root, validator } = validate::prepare(schema, with_formats)?;
+            let space = Space::new(graph, root, is_for_arguments)?;
+            let (schema, space, validator) = (Arc::new(schema.clone()), Arc::new(space), Arc::new(validator));
+            Self { schema, space, validator, minimal: Arc::default(), found: Arc::default() }.with_minimal()
         };
-        names.filter_map(without).collect()
+        match build(true) {
+            Err(SchemaError::Unsatisfiable(_)) if schema.to_string().contains("\"format\":") => build(false),
+            built => built,
+        }
     }
 
-    pub fn violate(&self, rng: &mut Rng) -> Option<Violation> {
-        self.violations(&self.sample(rng)).pop()
+    fn with_minimal(self) -> Result<Self, SchemaError> {
+        let rng = &mut Rng::seed_from_u64(0);
+        let searched = || {
+            let size = self.space.cost(self.space.root) as usize;
+            let found = self.search(&mut Rng::seed_from_u64(0), FIRST_ATTEMPTS.min(1 + 1_000_000 / size))?;
+            let mut tree = self.shrink(found);
+            while tree.simplify() {}
+            Some(tree.current())
+        };
+        let minimal = self.drawn(rng, Style::Least).or_else(searched).ok_or_else(|| {
+            SchemaError::Unsatisfiable("no value was found that meets every constraint".into())
+        })?;
+        Ok(Self { minimal: Arc::new(minimal), ..self })
     }
 
+    fn drawn(&self, rng: &mut Rng, style: Style) -> Option<Value> {
+        Draw::new(&self.space, rng, style).value(self.space.root).filter(|value| self.is_valid(value))
+    }
+
+    /// The longer it takes, the likelier are types that no keyword is about.
+    fn search(&self, rng: &mut Rng, attempts: usize) -> Option<Value> {
+        (0..attempts).find_map(|attempt| {
+            let mut draw = Draw::new(&self.space, rng, Style::Random);
+            draw.stray += attempt.min(32) as u32 / 4;
+            draw.value(self.space.root).filter(|value| self.is_valid(value))
+        })
+    }
+
+    /// Takes `format` as an annotation. What it refuses, every validator refuses.
+    fn lenient(&self) -> &Validator {
+        let compile = || validate::compile(&self.schema, self.validator.draft(), false).ok();
+        self.found.lenient.get_or_init(compile).as_ref().unwrap_or(&self.validator)
+    }
+
+    /// Whether a value is valid, its formats included.
+    pub fn is_valid(&self, value: &Value) -> bool {
+        (value.is_object() || !self.space.is_for_arguments) && self.validator.is_valid(value)
+    }
+
+    /// The simplest valid value.
+    pub fn minimal(&self) -> Value {
+        Value::clone(&self.minimal)
+    }
+
+    /// Values that a server is likely to take, the likeliest first: the valid ones among `examples` and the schema's
+    /// own, a typical value with only the required members, and that with every member that has a default or example.
+    pub fn seeds(&self, examples: &[Value]) -> Vec<Value> {
+        let rng = &mut Rng::seed_from_u64(0);
+        let forms = self.space.meant(self.space.root);
+        let typical = self.drawn(rng, Style::Typical).unwrap_or_else(|| self.minimal());
+        let mut full = typical.clone();
+        if let Some(Body::Object(members)) = self.space.form_of(self.space.root, &typical).map(|form| &form.body) {
+            for (key, member) in &members.named {
+                let forms = self.space.forms(member.term).iter();
+                let seed = forms.flat_map(|form| &form.seeds).find(|seed| self.space.allows(member.term, seed));
+                let with = seed.map(|seed| json::with_member(&full, key, Some(seed.clone())));
+                full = with.filter(|with| self.is_valid(with)).unwrap_or(full);
+            }
+        }
+        let given = examples.iter().chain(forms.iter().flat_map(|form| &form.seeds)).cloned();
+        distinct(given.chain([typical, full]).filter(|seed| self.is_valid(seed)))
+    }
+
+    /// The minimal value, and then each edge alone.
+    pub fn boundaries(&self) -> Vec<Value> {
+        let edges = self.edges(&self.minimal).into_iter().map(|edge| edge.value);
+        distinct([self.minimal()].into_iter().chain(edges))
+    }
+
+    /// `base`, the minimal value, each choice and bound alone, and then [`Self::pairs`] of all edges.
+    pub fn systematic(&self, base: &Value) -> Vec<Value> {
+        let base = if self.is_valid(base) { base } else { &self.minimal };
+        let edges = self.edges(base);
+        let alone = edges.iter().filter(|edge| edge.kind != EdgeKind::Awkward).map(|edge| edge.value.clone());
+        distinct([base.clone(), self.minimal()].into_iter().chain(alone).chain(self.pairs(base, &edges)))
+    }
+
+    /// A random valid value.
+    pub fn sample(&self, rng: &mut Rng) -> Value {
+        self.search(rng, ATTEMPTS).unwrap_or_else(|| self.minimal())
+    }
+
+    /// A valid value that differs from `seed` in one place, so that what made the server take `seed` is likely kept.
+    pub fn mutate(&self, seed: &Value, rng: &mut Rng) -> Value {
+        let spots = sites::spots(&self.space, seed);
+        let mutated = (0..ATTEMPTS / 2).find_map(|_| {
+            let spot = if rng.random_ratio(1, 3) { spots.first() } else { spots.choose(rng) }?;
+            let changed = match spot.form.map(|form| &form.body) {
+                Some(Body::Object(members)) if !members.named.is_empty() => {
+                    let key = members.named.keys().nth(rng.random_range(0..members.named.len()))?;
+                    let is_dropped = spot.value.get(key).is_some() && rng.random_ratio(1, 4);
+                    let member = Draw::new(&self.space, rng, Style::Random).member(members, key);
+                    json::with_member(spot.value, key, member.filter(|_| !is_dropped))
+                }
+                _ => Draw::new(&self.space, rng, Style::Random).at_depth(spot.pointer.len()).value(spot.term)?,
+            };
+            (changed != *spot.value).then(|| json::replaced(seed, &spot.pointer, changed)).filter(|value| self.is_valid(value))
+        });
+        mutated.unwrap_or_else(|| self.sample(rng))
+    }
+
+    /// Ever simpler values, all valid if `value` is. As proptest asks, test `current` after each `simplify` or
+    /// `complicate` that returns true.
     pub fn shrink(&self, value: Value) -> impl ValueTree<Value = Value> + Send + use<> {
-        Just(value)
+        let was_valid = self.is_valid(&value);
+        Tree::new(self, value.clone(), value, move |generator: &Self, value: &Value| {
+            let is_fit = if was_valid { generator.is_valid(value) } else { value.is_object() || !generator.space.is_for_arguments };
+            is_fit.then(|| value.clone())
+        })
     }
 
+    /// Ever simpler values that break the same constraint, and no other.
     pub fn shrink_violation(&self, violation: Violation) -> impl ValueTree<Value = Violation> + Send + use<> {
-        Just(violation)
+        let last = |pointer: &str| pointer.rsplit('/').next().map(str::to_owned);
+        let missing = move |found: &Violation| found.offending.is_none().then(|| last(&found.pointer));
+        let wanted = (violation.keyword.clone(), violation.schema.clone(), missing(&violation));
+        Tree::new(self, violation.value.clone(), violation, move |generator: &Self, value: &Value| {
+            let found = generator.violation(value.clone())?;
+            (found.keyword == wanted.0 && found.schema == wanted.1 && missing(&found) == wanted.2).then_some(found)
+        })
     }
+}
+
+fn distinct(values: impl Iterator<Item = Value>) -> Vec<Value> {
+    let mut seen = HashSet::new();
+    values.filter(|value| seen.insert(json::digest(value))).collect()
 }

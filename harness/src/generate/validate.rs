@@ -4,13 +4,12 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, ReferencingError, ValidationError, Validator};
 use serde_json::Value;
 
+use super::schema::{self, Graph, Term};
+
 const MAX_VALUES: usize = 200_000;
 const MAX_DEPTH: usize = 100;
 const MAX_BACKTRACKS: usize = 20_000;
 const MAX_PATTERN_BYTES: usize = 4 << 20;
-
-/// The dialects that a schema without `$schema` is tried in, MCP's default first.
-pub(super) const USUAL_DRAFTS: &[Draft] = &[Draft::Draft202012, Draft::Draft7];
 
 /// Why a schema cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,25 +26,44 @@ pub enum SchemaError {
 
 /// A validator that takes `format` as an annotation, as the standard does.
 pub fn validator(schema: &Value) -> Result<Validator, SchemaError> {
-    compile(schema, USUAL_DRAFTS, false)
+    prepare(schema, false).map(|prepared| prepared.validator)
 }
 
-pub(super) fn compile(schema: &Value, drafts: &[Draft], check_formats: bool) -> Result<Validator, SchemaError> {
+pub(super) struct Prepared {
+    pub graph: Graph,
+    pub root: Term,
+    pub validator: Validator,
+}
+
+pub(super) fn prepare(schema: &Value, with_formats: bool) -> Result<Prepared, SchemaError> {
     measure(schema, 0, &mut 0)?;
     let build = |draft| {
-        jsonschema::options()
-            .with_draft(draft)
-            .offline()
-            .should_validate_formats(check_formats)
-            .without_content_media_type_support("application/json")
-            .without_content_encoding_support("base64")
-            .with_pattern_options(patterns())
-            .build(schema)
-            .map_err(explain)
+        // Reading comes first: it refuses what the validator would never finish.
+        let (graph, root) = schema::read(schema, draft, with_formats)?;
+        Ok(Prepared { graph, root, validator: compile(schema, draft, with_formats)? })
     };
     match schema.get("$schema").and_then(Value::as_str).map(Draft::from_schema_uri) {
         Some(draft) if draft != Draft::Unknown => build(draft),
-        _ => build(Draft::Draft202012).or_else(|error| drafts.iter().skip(1).find_map(|d| build(*d).ok()).ok_or(error)),
+        // MCP's default, and then what older servers mean.
+        _ => build(Draft::Draft202012).or_else(|error| build(Draft::Draft7).or(Err(error))),
+    }
+}
+
+pub(super) fn compile(schema: &Value, draft: Draft, with_formats: bool) -> Result<Validator, SchemaError> {
+    jsonschema::options()
+        .with_draft(draft)
+        .offline()
+        .should_validate_formats(with_formats)
+        .without_content_media_type_support("application/json")
+        .without_content_encoding_support("base64")
+        .with_pattern_options(patterns())
+        .build(schema)
+        .map_err(explain)
+}
+
+impl From<ReferencingError> for SchemaError {
+    fn from(error: ReferencingError) -> Self {
+        explain(error.into())
     }
 }
 
