@@ -71,10 +71,15 @@ pub async fn run(args: Args) -> Result<u8, Error> {
 
 fn selected(mut tools: Vec<Value>, globs: &[Glob]) -> Result<Vec<Value>, Error> {
     let matchers: Vec<_> = globs.iter().map(Glob::compile_matcher).collect();
-    let matches = |matcher: &globset::GlobMatcher, tool: &Value| tool["name"].as_str().is_some_and(|name| matcher.is_match(name));
+    let matches =
+        |matcher: &globset::GlobMatcher, tool: &Value| tool["name"].as_str().is_some_and(|name| matcher.is_match(name));
     if let Some(idle) = matchers.iter().find(|matcher| !tools.iter().any(|tool| matches(matcher, tool))) {
         let names = tools.iter().filter_map(|tool| tool["name"].as_str());
-        return Err(Error::Usage(format!("no tool matches `{}`.{}", idle.glob(), files::suggest(idle.glob().glob(), names))));
+        return Err(Error::Usage(format!(
+            "no tool matches `{}`.{}",
+            idle.glob(),
+            files::suggest(idle.glob().glob(), names)
+        )));
     }
     tools.retain(|tool| matchers.is_empty() || matchers.iter().any(|matcher| matches(matcher, tool)));
     if tools.is_empty() {
@@ -134,7 +139,9 @@ impl<W: Write> Printer<'_, W> {
         }
         let first = base.iter().flat_map(|base| generator.violations(base));
         let mut printed = 0;
-        for Violation { value, keyword, pointer, .. } in first.chain(std::iter::from_fn(|| generator.violate(rng))).take(count) {
+        for Violation { value, keyword, pointer, .. } in
+            first.chain(std::iter::from_fn(|| generator.violate(rng))).take(count)
+        {
             self.line(tool, &value, Some(Breaks { keyword: &keyword, pointer: &pointer }))?;
             printed += 1;
         }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::Rng;
 use super::draw::{Draw, MAX_COUNT, Style};
 use super::json::with_member;
 use super::scalar::word;
 use super::schema::{Body, Form, Items, Members, Space, Span, Term};
-use super::Rng;
 use rand::RngExt;
 
 /// Values to stand for `valid` that fail on their type. The first are those that a lenient server would convert.
@@ -77,7 +77,9 @@ fn objects(space: &Space, members: &Members, valid: &Value, rng: &mut Rng) -> Ve
     let mut draw = Draw::new(space, rng, Style::Least).at_depth(1);
     let mut objects: Vec<_> = members.required().map(|(key, _)| with_member(valid, key, None)).collect();
     let mut barred: Vec<_> = members.named.keys().filter(|key| !space.is_possible(members.at(key))).cloned().collect();
-    barred.extend(members.patterned.iter().filter(|(_, term)| !space.is_possible(*term)).filter_map(|(key, _)| key.example()));
+    barred.extend(
+        members.patterned.iter().filter(|(_, term)| !space.is_possible(*term)).filter_map(|(key, _)| key.example()),
+    );
     if !space.is_possible(members.rest) {
         let misspelt = members.named.keys().next().map(|key| key.to_uppercase());
         barred.extend([stranger.clone(), "constructor".into()].into_iter().chain(misspelt));

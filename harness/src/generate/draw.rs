@@ -85,7 +85,8 @@ impl<'a> Draw<'a> {
     pub fn of(&mut self, form: &Form) -> Option<Value> {
         self.steps = self.steps.checked_sub(1)?;
         self.fuel -= 1;
-        let seeded = self.style == Style::Typical || self.style == Style::Random && !form.seeds.is_empty() && self.chance(2);
+        let seeded =
+            self.style == Style::Typical || self.style == Style::Random && !form.seeds.is_empty() && self.chance(2);
         if seeded && let Some(seed) = self.seed(form) {
             return Some(seed);
         }
@@ -172,7 +173,8 @@ impl<'a> Draw<'a> {
         let mut list: Vec<Value> = Vec::with_capacity(length.min(MAX_COUNT));
         let mut hits = vec![0; items.contains.len()];
         let space = self.space;
-        while list.len() < length || items.contains.iter().zip(&hits).any(|(contains, hits)| *hits < contains.count.min) {
+        while list.len() < length || items.contains.iter().zip(&hits).any(|(contains, hits)| *hits < contains.count.min)
+        {
             let position = list.len().min(items.prefix.len());
             let owed = items.contains.iter().zip(&hits).filter(|(contains, hits)| **hits < contains.count.min);
             let wanted = owed.map(|(contains, _)| contains.hits[position]).find(|term| space.is_possible(*term));
@@ -181,8 +183,11 @@ impl<'a> Draw<'a> {
                 !(items.unique == Some(true) && list.iter().any(|other| same(other, item)))
                     && full.all(|(contains, _)| !space.allows(contains.term, item))
             };
-            let attempts = if self.is_free() && list.len() >= items.count.min { 4 } else { 24 + 8 * list.len().min(500) };
-            let Some(item) = self.inside_where(wanted.unwrap_or(items.at(list.len())), attempts, is_welcome) else { break };
+            let attempts =
+                if self.is_free() && list.len() >= items.count.min { 4 } else { 24 + 8 * list.len().min(500) };
+            let Some(item) = self.inside_where(wanted.unwrap_or(items.at(list.len())), attempts, is_welcome) else {
+                break;
+            };
             for (contains, hits) in items.contains.iter().zip(&mut hits) {
                 *hits += usize::from(space.allows(contains.term, &item));
             }
@@ -252,7 +257,11 @@ impl<'a> Draw<'a> {
     /// A name that the schema does not list. `number` tells the plain ones apart.
     pub fn key(&mut self, members: &Members, number: usize) -> Option<String> {
         let choices = members.patterned.len() + usize::from(self.space.is_possible(members.rest));
-        let choice = if self.style == Style::Random { self.rng.random_range(0..choices.max(1)) } else { number % choices.max(1) };
+        let choice = if self.style == Style::Random {
+            self.rng.random_range(0..choices.max(1))
+        } else {
+            number % choices.max(1)
+        };
         let is_plain = self.style != Style::Random && number < choices;
         let key = match members.patterned.get(choice) {
             Some((pattern, _)) if is_plain => pattern.example()?,
@@ -267,7 +276,13 @@ impl<'a> Draw<'a> {
                 let form = forms.choose(self.rng)?;
                 Draw::new(self.space, self.rng, style).of(form)?.as_str()?.into()
             }
-            None if self.style != Style::Random => if number == 0 { "a".into() } else { format!("a{number}") },
+            None if self.style != Style::Random => {
+                if number == 0 {
+                    "a".into()
+                } else {
+                    format!("a{number}")
+                }
+            }
             None if self.chance(self.edge) => awkward::KEYS.choose(self.rng)?.to_string(),
             None => word(self.rng.random_range(1..8), self.rng),
         };

@@ -6,9 +6,9 @@ use rand::SeedableRng;
 use serde_json::Value;
 
 use super::draw::{Draw, MAX_COUNT, Style, edges_of};
+use super::nest::Nest;
 use super::scalar::{Scalar, awkward};
 use super::schema::{Body, Items, Members, Space, Term};
-use super::nest::Nest;
 use super::sites::Site;
 use super::{Generator, Rng, json};
 
@@ -51,14 +51,18 @@ impl Generator {
             let mut finder = Finder { space: &self.space, site, rng, found: Vec::new() };
             finder.find(index < MAX_BULKY_SITES);
             // If there are too many, each site keeps its first few of each kind.
-            found.extend(finder.found.into_iter().enumerate().map(|(turn, (kind, key, value))| (kind, turn, site, key, value)));
+            found.extend(
+                finder.found.into_iter().enumerate().map(|(turn, (kind, key, value))| (kind, turn, site, key, value)),
+            );
         }
         found.sort_by_key(|(kind, turn, ..)| (*kind, if *kind == EdgeKind::Awkward { *turn } else { 0 }));
         let (mut edges, mut seen, mut size) = (Vec::new(), HashSet::new(), 0);
         for (kind, _, site, key, value) in found {
             let pointer = key.map_or_else(|| site.pointer.clone(), |key| json::child(&site.pointer, &key));
             let value = site.with(value);
-            if seen.insert((pointer.clone(), value.pointer(&pointer).map(json::digest), site.term)) && self.is_valid(&value) {
+            if seen.insert((pointer.clone(), value.pointer(&pointer).map(json::digest), site.term))
+                && self.is_valid(&value)
+            {
                 size += json::weight(&value).size();
                 edges.push(Edge { pointer, kind, value });
             }
@@ -109,8 +113,8 @@ impl Finder<'_> {
                     self.add(EdgeKind::Awkward, texts.exactly(HUGE_TEXT));
                 }
             }
-            Body::List(items) => self.list(items, is_bulky ),
-            Body::Object(members) => self.object(members, is_bulky ),
+            Body::List(items) => self.list(items, is_bulky),
+            Body::Object(members) => self.object(members, is_bulky),
         }
         self.add(EdgeKind::Bound, form.seeds.iter().filter(|seed| self.space.fits(form, seed)).cloned());
         if is_bulky && let Some(nest) = Nest::new(self.space, self.site) {
@@ -145,12 +149,13 @@ impl Finder<'_> {
     }
 
     fn object(&mut self, members: &Members, is_bulky: bool) {
-        let value = self.site.value();
-        let optional = members.named.iter().filter(|(_, member)| !member.required && self.space.is_possible(member.term));
+        let (form, value) = (self.site.form, self.site.value());
+        let optional =
+            members.named.iter().filter(|(_, member)| !member.required && self.space.is_possible(member.term));
         for (key, _) in optional.take(MAX_EDGES / 4) {
             self.found.push((EdgeKind::Choice, Some(key.clone()), json::with_member(value, key, None)));
         }
-        let Some(Value::Object(least)) = self.draw(Style::Least).of(self.site.form) else { return };
+        let Some(Value::Object(least)) = self.draw(Style::Least).of(form) else { return };
         let is_open = self.draw(Style::Least).is_open(members);
         let named = members.named.values().filter(|member| self.space.is_possible(member.term)).count();
         let large = (is_open && is_bulky).then_some((EdgeKind::Awkward, 101));

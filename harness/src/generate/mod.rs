@@ -102,9 +102,10 @@ impl Generator {
             while tree.simplify() {}
             Some(tree.current())
         };
-        let minimal = self.drawn(rng, Style::Least).or_else(searched).ok_or_else(|| {
-            SchemaError::Unsatisfiable("no value was found that meets every constraint".into())
-        })?;
+        let minimal = self
+            .drawn(rng, Style::Least)
+            .or_else(searched)
+            .ok_or_else(|| SchemaError::Unsatisfiable("no value was found that meets every constraint".into()))?;
         Ok(Self { minimal: Arc::new(minimal), ..self })
     }
 
@@ -189,7 +190,9 @@ impl Generator {
                 }
                 _ => Draw::new(&self.space, rng, Style::Random).at_depth(spot.pointer.len()).value(spot.term)?,
             };
-            (changed != *spot.value).then(|| json::replaced(seed, &spot.pointer, changed)).filter(|value| self.is_valid(value))
+            (changed != *spot.value)
+                .then(|| json::replaced(seed, &spot.pointer, changed))
+                .filter(|value| self.is_valid(value))
         });
         mutated.unwrap_or_else(|| self.sample(rng))
     }
@@ -199,7 +202,11 @@ impl Generator {
     pub fn shrink(&self, value: Value) -> impl ValueTree<Value = Value> + Send + use<> {
         let was_valid = self.is_valid(&value);
         Tree::new(self, value.clone(), value, move |generator: &Self, value: &Value| {
-            let is_fit = if was_valid { generator.is_valid(value) } else { value.is_object() || !generator.space.is_for_arguments };
+            let is_fit = if was_valid {
+                generator.is_valid(value)
+            } else {
+                value.is_object() || !generator.space.is_for_arguments
+            };
             is_fit.then(|| value.clone())
         })
     }

@@ -26,7 +26,8 @@ pub enum Move {
 pub fn moves(space: &Space, spot: &Spot) -> Vec<Move> {
     let rng = &mut Rng::seed_from_u64(0);
     let mut least = |form| Draw::new(space, rng, Style::Least).at_depth(1).of(form);
-    let mut simplest: Vec<_> = space.meant(spot.term).iter().take(MAX_SINGLES).chain(spot.form).filter_map(&mut least).collect();
+    let mut simplest: Vec<_> =
+        space.meant(spot.term).iter().take(MAX_SINGLES).chain(spot.form).filter_map(&mut least).collect();
     let scalar = match spot.form.map(|form| &form.body) {
         Some(Body::Scalar { scalar, typical, .. }) => {
             simplest.push(typical.clone());
@@ -41,7 +42,9 @@ pub fn moves(space: &Space, spot: &Spot) -> Vec<Move> {
     let mut moves: Vec<_> = simplest.iter().cloned().map(Move::Replace).collect();
     match (spot.value, scalar) {
         (Value::Bool(_), _) => moves.push(Move::Replace(false.into())),
-        (Value::Number(value), Some(Scalar::Number(line))) if line.allows(value) => moves.extend(number(value.clone(), line.clone())),
+        (Value::Number(value), Some(Scalar::Number(line))) if line.allows(value) => {
+            moves.extend(number(value.clone(), line.clone()))
+        }
         (Value::Number(value), _) => moves.extend(number(value.clone(), Line::new(Numbers::default(), true, true))),
         (Value::String(value), Some(Scalar::Text(texts))) => moves.extend(text(value, texts)),
         (Value::String(value), _) => moves.extend(text(value, &Texts::default())),
@@ -70,7 +73,8 @@ fn number(number: Number, line: Line) -> Vec<Move> {
 /// A path, an address or a statement. A piece of one could name or do more than the whole, so none is ever cut.
 fn is_delicate(text: &str) -> bool {
     let is_word = |word: &str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let is_statement = text.split(' ').next().is_some_and(is_word) && text.split(' ').filter(|word| is_word(word)).count() > 2;
+    let is_statement =
+        text.split(' ').next().is_some_and(is_word) && text.split(' ').filter(|word| is_word(word)).count() > 2;
     is_statement || text.contains(['/', '.', '*', '~']) || text.contains(":\\")
 }
 
@@ -81,7 +85,9 @@ fn text(value: &str, texts: &Texts) -> Vec<Move> {
     let mut moves = Vec::new();
     if guide.is_none() {
         let odd = characters.iter().filter(|c| !c.is_ascii_alphanumeric()).take(MAX_SINGLES);
-        wholes.extend([String::new(), "a".into()].into_iter().chain(odd.map(char::to_string)).filter(|text| !is_delicate(text)));
+        wholes.extend(
+            [String::new(), "a".into()].into_iter().chain(odd.map(char::to_string)).filter(|text| !is_delicate(text)),
+        );
     }
     moves.extend(wholes.into_iter().map(|text| Move::Replace(text.into())));
     // What is left of an address has to be a harmless one still.
@@ -93,7 +99,10 @@ fn text(value: &str, texts: &Texts) -> Vec<Move> {
     if is_cuttable {
         let (head, tail) = (characters.clone(), characters.clone());
         moves.push(Move::Scale(count as u64, Box::new(move |kept| safe(head[..kept as usize].iter().collect()))));
-        moves.push(Move::Scale(count as u64, Box::new(move |kept| safe(tail[count - kept as usize..].iter().collect()))));
+        moves.push(Move::Scale(
+            count as u64,
+            Box::new(move |kept| safe(tail[count - kept as usize..].iter().collect())),
+        ));
     }
     let plain = texts.clone();
     moves.push(Move::Scale(count as u64 + 1, Box::new(move |length| plain.exactly(length as usize))));
@@ -125,18 +134,30 @@ fn container(value: &Value) -> Vec<Move> {
     let entries = json::entries(value);
     let (count, whole) = (entries.len(), value.clone());
     let keep = move |is_kept: &dyn Fn(usize) -> bool| match &whole {
-        Value::Object(members) => members.clone().into_iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, kept)| kept).collect(),
-        _ => whole.as_array().into_iter().flatten().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, kept)| kept.clone()).collect::<Value>(),
+        Value::Object(members) => {
+            members.clone().into_iter().enumerate().filter(|(at, _)| is_kept(*at)).map(|(_, kept)| kept).collect()
+        }
+        _ => whole
+            .as_array()
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .filter(|(at, _)| is_kept(*at))
+            .map(|(_, kept)| kept.clone())
+            .collect::<Value>(),
     };
     // A value from further in can take the place of one that holds it.
     let inner = entries.iter().take(MAX_SINGLES).flat_map(|(_, child)| {
         let grandchildren = json::entries(child).into_iter().take(4).map(|(_, grandchild)| grandchild);
         grandchildren.chain([*child])
     });
-    let mut moves: Vec<_> = inner.filter(|inner| json::type_name(inner) == json::type_name(value)).cloned().map(Move::Replace).collect();
+    let mut moves: Vec<_> =
+        inner.filter(|inner| json::type_name(inner) == json::type_name(value)).cloned().map(Move::Replace).collect();
     let mut runs = Vec::new();
     for width in widths(count) {
-        runs.extend((0..count).step_by(width).map(|start| Move::Replace(keep(&|at| !(start..start + width).contains(&at)))));
+        runs.extend(
+            (0..count).step_by(width).map(|start| Move::Replace(keep(&|at| !(start..start + width).contains(&at)))),
+        );
     }
     moves.push(Move::Scale(count as u64, Box::new(move |kept| Some(keep(&|at| at < kept as usize)))));
     if let Value::Array(items) = value {

@@ -51,7 +51,8 @@ impl<'a> Nest<'a> {
     fn descend(&self, term: Term, form: &Form, levels: usize, branches: usize, rng: &mut Rng) -> Option<Value> {
         let plain = Draw::new(self.space, rng, Style::Least).at_depth(1).of(form)?;
         let ways = openings(self.space, form, &plain, 1, rng).into_iter();
-        let way = ways.filter(|way| self.distances.contains_key(&way.term)).min_by_key(|way| self.distances[&way.term])?;
+        let way =
+            ways.filter(|way| self.distances.contains_key(&way.term)).min_by_key(|way| self.distances[&way.term])?;
         let is_rival = |other: &&Form| match (&other.body, &form.body) {
             (Body::Object(members), Body::Object(_)) => self.distances.contains_key(&members.at(&way.key)),
             (Body::List(items), Body::List(_)) => self.distances.contains_key(&items.rest),

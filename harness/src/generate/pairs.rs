@@ -71,7 +71,8 @@ impl<'a> Packer<'a> {
     }
 
     fn neediest(&self, for_pairs: bool) -> Option<usize> {
-        let waiting = (0..self.edges.len()).rev().filter(|edge| self.is_open(*edge, *edge) || for_pairs && self.needs[*edge] > 0);
+        let waiting =
+            (0..self.edges.len()).rev().filter(|edge| self.is_open(*edge, *edge) || for_pairs && self.needs[*edge] > 0);
         waiting.max_by_key(|edge| (self.is_open(*edge, *edge), self.needs[*edge]))
     }
 
@@ -92,7 +93,8 @@ impl<'a> Packer<'a> {
         while members.len() < MAX_ROW_EDGES {
             let taken = members.last().map_or("", |member| &self.edges[*member].pointer);
             places.retain(|place| !json::overlap(taken, &self.edges[self.places[*place][0]].pointer));
-            let candidates = places.iter().flat_map(|place| self.places[*place].iter().map(move |edge| (*place, *edge)));
+            let candidates =
+                places.iter().flat_map(|place| self.places[*place].iter().map(move |edge| (*place, *edge)));
             let ranked = candidates.map(|(place, edge)| (self.gain(edge, &members), self.needs[edge], place, edge));
             let Some((1.., _, place, edge)) = ranked.max() else { break };
             if let Some(joined) = self.joined(&row, &members, edge) {
@@ -123,9 +125,14 @@ impl<'a> Packer<'a> {
             let mut joined = row.clone();
             graft(&mut joined, donor, place);
             let mut is_valid = self.generator.is_valid(&joined);
-            if !is_valid && let Some((Value::Object(siblings), Value::Object(needed))) = joined.pointer_mut(holder).zip(donor.pointer(holder)) {
+            if !is_valid
+                && let Some((Value::Object(siblings), Value::Object(needed))) =
+                    joined.pointer_mut(holder).zip(donor.pointer(holder))
+            {
                 let before = self.base.pointer(holder);
-                for (key, value) in needed.iter().filter(|(key, _)| before.is_none_or(|before| before.get(key).is_none())) {
+                for (key, value) in
+                    needed.iter().filter(|(key, _)| before.is_none_or(|before| before.get(key).is_none()))
+                {
                     siblings.entry(key).or_insert_with(|| value.clone());
                 }
                 is_valid = self.generator.is_valid(&joined);

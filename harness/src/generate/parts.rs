@@ -68,7 +68,9 @@ impl Generator {
             return match test {
                 Test::Present => true,
                 Test::Equals(wanted) => json::same(wanted, value),
-                Test::Fits(term, branch) => self.space.forms(*term).get(*branch).is_some_and(|form| self.space.fits(form, value)),
+                Test::Fits(term, branch) => {
+                    self.space.forms(*term).get(*branch).is_some_and(|form| self.space.fits(form, value))
+                }
             };
         };
         let reaches = |inner| self.reaches_along(rest, test, inner);

@@ -6,10 +6,10 @@ use proptest::num::u64::BinarySearch;
 use proptest::strategy::ValueTree;
 use serde_json::Value;
 
+use super::Generator;
 use super::json::{self, Weight};
 use super::moves::{Move, Scale, moves};
 use super::sites::spots;
-use super::Generator;
 
 /// The size of all the candidates that one tree looks at.
 const FUEL: usize = 30_000_000;
@@ -69,7 +69,9 @@ impl<T: Clone, F: Fn(&Generator, &Value) -> Option<T>> Tree<T, F> {
             } else {
                 match self.moves.next() {
                     Some(Move::Replace(value)) => Some(json::replaced(&self.best.0, &self.pointer, value)),
-                    Some(Move::Everywhere(new)) => self.best.0.pointer(&self.pointer).map(|old| substituted(&self.best.0, old, &new)),
+                    Some(Move::Everywhere(new)) => {
+                        self.best.0.pointer(&self.pointer).map(|old| substituted(&self.best.0, old, &new))
+                    }
                     Some(Move::Scale(present, scale)) => {
                         (self.search, failed) = (Some((BinarySearch::new(present), scale)), true);
                         continue;

@@ -54,7 +54,8 @@ pub fn openings(space: &Space, form: &Form, value: &Value, depth: usize, rng: &m
     match (&form.body, value) {
         (Body::List(items), Value::Array(list)) => {
             let opening = |index: usize| {
-                let list = if index < list.len() { list.clone() } else { draw.list(items, items.count.nearest(index + 1))? };
+                let list =
+                    if index < list.len() { list.clone() } else { draw.list(items, items.count.nearest(index + 1))? };
                 let (key, is_listed) = (index.to_string(), index < items.prefix.len());
                 (index < list.len()).then(|| Opening { key, is_listed, term: items.at(index), container: list.into() })
             };
@@ -109,12 +110,16 @@ impl Generator {
                 let site_size = json::weight(&site.whole).size();
                 size += site_size;
                 let is_entered = size < MAX_SIZE && sites.len() + queue.len() < MAX_SITES;
-                let inside = if is_entered { openings(space, form, site.value(), trail.len() - 1, rng) } else { Vec::new() };
+                let inside =
+                    if is_entered { openings(space, form, site.value(), trail.len() - 1, rng) } else { Vec::new() };
                 for Opening { key, is_listed, term, container } in inside {
                     let pointer = json::child(&site.pointer, &key);
                     let route = json::child(&site.route, if is_listed { &key } else { "*" });
                     let is_known = || queue.iter().any(|other| other.pointer == pointer && other.term == term);
-                    if trail.iter().filter(|earlier| **earlier == term).count() < MAX_VISITS && size < MAX_SIZE && !is_known() {
+                    if trail.iter().filter(|earlier| **earlier == term).count() < MAX_VISITS
+                        && size < MAX_SIZE
+                        && !is_known()
+                    {
                         let whole = site.with(container);
                         size += site_size;
                         if self.is_valid(&whole) {

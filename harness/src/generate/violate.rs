@@ -43,13 +43,15 @@ impl Generator {
         let sites = self.sites(base);
         for site in sites.iter().filter(|site| site.term != Term::ANYTHING) {
             let site_size = json::weight(&site.whole).size();
-            for change in misshapen(&self.space, site.form, site.value(), rng).into_iter().chain(mistyped(site.value())) {
+            for change in misshapen(&self.space, site.form, site.value(), rng).into_iter().chain(mistyped(site.value()))
+            {
                 if size > MAX_SIZE || !tried.insert((&site.pointer, site.term, json::digest(&change))) {
                     continue;
                 }
                 size += site_size + json::weight(&change).size();
                 if let Some(violation) = self.violation(site.with(change)) {
-                    let constraint = (violation.pointer.clone(), violation.keyword.clone(), Arc::as_ptr(&violation.schema));
+                    let constraint =
+                        (violation.pointer.clone(), violation.keyword.clone(), Arc::as_ptr(&violation.schema));
                     if constraints.insert(constraint) { firsts.push(violation) } else { others.push(violation) }
                 }
             }
@@ -95,7 +97,9 @@ impl Generator {
         };
         let (holder, last) = error.schema_path().as_str().rsplit_once('/').unwrap_or_default();
         let is_named_in_path = matches!(error.kind(), Kind::FalseSchema | Kind::Required { .. })
-            && ["additional", "unevaluated", "depend", "items", "propertyNames"].iter().any(|start| last.starts_with(start));
+            && ["additional", "unevaluated", "depend", "items", "propertyNames"]
+                .iter()
+                .any(|start| last.starts_with(start));
         let keyword = if is_named_in_path { last } else { error.kind().keyword() }.to_owned();
         let (schema, offending) = (self.subschema(holder), value.pointer(&pointer).cloned());
         drop(errors);
@@ -103,7 +107,9 @@ impl Generator {
     }
 
     fn subschema(&self, pointer: &str) -> Arc<Value> {
-        let Some(subschema) = self.schema.pointer(pointer).filter(|_| !pointer.is_empty()) else { return self.schema.clone() };
+        let Some(subschema) = self.schema.pointer(pointer).filter(|_| !pointer.is_empty()) else {
+            return self.schema.clone();
+        };
         self.found.subschemas.lock().entry(pointer.into()).or_insert_with(|| Arc::new(subschema.clone())).clone()
     }
 }
@@ -115,7 +121,9 @@ fn sole<'e, 'v>(errors: &'e [ValidationError<'v>]) -> Option<&'e ValidationError
         Kind::BacktrackLimitExceeded { .. } => None,
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
             // A branch of another type, or with another tag, is not the one that was meant.
-            let is_meant = |error: &ValidationError| !matches!(error.kind(), Kind::Type { .. } | Kind::Constant { .. } | Kind::Enum { .. });
+            let is_meant = |error: &ValidationError| {
+                !matches!(error.kind(), Kind::Type { .. } | Kind::Constant { .. } | Kind::Enum { .. })
+            };
             let near = context.iter().rev().filter_map(|branch| sole(branch));
             near.max_by_key(|error| (is_meant(error), error.instance_path().iter().count()))
         }

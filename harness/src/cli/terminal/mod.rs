@@ -3,4 +3,4 @@
 pub mod grid;
 mod text;
 
-pub use text::{print, printable};
+pub use text::{print, printable, steers};

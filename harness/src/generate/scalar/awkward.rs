@@ -59,13 +59,26 @@ pub const TEXTS: &[&str] = &[
 
 /// Characters to mix into ordinary text.
 pub const CHARACTERS: &[char] = &[
-    ' ', ' ', '\0', '\n', '\r', '\t', '\'', '"', '\\', '%', '_', '-', ',', ':', '=', '#', '?', '+', '{', '}', '[', ']', '(',
-    ')', 'é', 'ß', 'İ', '中', '😀', '\u{301}', '\u{a0}', '\u{200d}', '\u{2028}', '\u{feff}', '\u{ffff}',
+    ' ', ' ', '\0', '\n', '\r', '\t', '\'', '"', '\\', '%', '_', '-', ',', ':', '=', '#', '?', '+', '{', '}', '[', ']',
+    '(', ')', 'é', 'ß', 'İ', '中', '😀', '\u{301}', '\u{a0}', '\u{200d}', '\u{2028}', '\u{feff}', '\u{ffff}',
 ];
 
 /// Names for members that a schema leaves open.
-pub const KEYS: &[&str] =
-    &["", "__proto__", "constructor", "toString", "__class__", "length", "0", "a_b c", "qz.invalid", "qz/~a", "$a", "😀", "\0"];
+pub const KEYS: &[&str] = &[
+    "",
+    "__proto__",
+    "constructor",
+    "toString",
+    "__class__",
+    "length",
+    "0",
+    "a_b c",
+    "qz.invalid",
+    "qz/~a",
+    "$a",
+    "😀",
+    "\0",
+];
 
 /// The ends of the machine types, and some round numbers.
 pub const INTEGERS: &[i128] = &[
@@ -96,7 +109,8 @@ pub const INTEGERS: &[i128] = &[
     65_536,
 ];
 
-pub const FLOATS: &[f64] = &[-0.0, 30.0, 1.0, 1e308, -1e308, 1e21, 0.5, -0.5, 0.1 + 0.2, 1e-7, 5e-324, 1.005, 16_777_217.5];
+pub const FLOATS: &[f64] =
+    &[-0.0, 30.0, 1.0, 1e308, -1e308, 1e21, 0.5, -0.5, 0.1 + 0.2, 1e-7, 5e-324, 1.005, 16_777_217.5];
 
 /// Lengths just past the usual sizes of a column or a buffer.
 pub const TEXT_LENGTHS: &[usize] = &[65, 256, 1025, 10_001];

@@ -11,8 +11,8 @@ pub use format::Format;
 pub use number::{Limit, Line, Numbers};
 pub use pattern::Pattern;
 use serde_json::Value;
-pub use text::{Texts, word};
 use text::MAX_LENGTH;
+pub use text::{Texts, word};
 
 use super::json::same;
 use super::{EdgeKind, Rng};

@@ -32,7 +32,8 @@ impl Pattern {
     }
 
     pub fn matches(&self, text: &Value) -> bool {
-        let build = || jsonschema::options().with_pattern_options(validate::patterns()).build(&json!({"pattern": self.source}));
+        let build =
+            || jsonschema::options().with_pattern_options(validate::patterns()).build(&json!({"pattern": self.source}));
         self.matcher.get_or_init(|| build().ok()).as_ref().is_some_and(|matcher| matcher.is_valid(text))
     }
 
@@ -54,8 +55,9 @@ impl Pattern {
 
     /// The lengths that matching text can have.
     pub fn length(&self) -> Span {
-        self.plan().map_or(Span::default(), |plan| {
-            Span { max: if plan.open_start || plan.open_end { usize::MAX } else { plan.body.length.max }, ..plan.body.length }
+        self.plan().map_or(Span::default(), |plan| Span {
+            max: if plan.open_start || plan.open_end { usize::MAX } else { plan.body.length.max },
+            ..plan.body.length
         })
     }
 

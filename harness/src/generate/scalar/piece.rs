@@ -34,7 +34,10 @@ pub struct Piece {
 enum Kind {
     Literal(String),
     /// From plain to odd. The first `ordinary` are the usual ones.
-    Class { characters: Vec<char>, ordinary: usize },
+    Class {
+        characters: Vec<char>,
+        ordinary: usize,
+    },
     Sequence(Vec<Piece>),
     Choice(Vec<Piece>),
     Repeat(Box<Piece>, Span),
@@ -63,11 +66,15 @@ impl Piece {
             HirKind::Repetition(repeat) => {
                 let (body, min) = (Self::new(&repeat.sub), repeat.min as usize);
                 let max = repeat.max.map_or(usize::MAX, |max| max as usize);
-                let length = Span { min: body.length.min.saturating_mul(min), max: body.length.max.saturating_mul(max) };
+                let length =
+                    Span { min: body.length.min.saturating_mul(min), max: body.length.max.saturating_mul(max) };
                 (length, Kind::Repeat(Box::new(body), Span { min, max }))
             }
             HirKind::Capture(group) => {
-                let number = group.name.as_ref().and_then(|name| name.strip_prefix(BACK_REFERENCE)?.split('_').next()?.parse().ok());
+                let number = group
+                    .name
+                    .as_ref()
+                    .and_then(|name| name.strip_prefix(BACK_REFERENCE)?.split('_').next()?.parse().ok());
                 let body = Self::new(&group.sub);
                 match number {
                     Some(number) => (exactly(0), Kind::Repetition(number)),
@@ -140,7 +147,8 @@ impl<'a> Writer<'a> {
             Kind::Sequence(parts) => {
                 let mut written = 0;
                 for (index, part) in parts.iter().enumerate() {
-                    let rest = if piece.length.min == piece.length.max { Span::default() } else { total(&parts[index + 1..]) };
+                    let rest =
+                        if piece.length.min == piece.length.max { Span::default() } else { total(&parts[index + 1..]) };
                     written += self.share(part, wanted.saturating_sub(written), rest);
                 }
                 return written;

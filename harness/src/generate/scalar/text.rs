@@ -86,7 +86,8 @@ impl Texts {
                 Ink::Odd => {
                     let odds = rng.random_range(2..8);
                     let word = word(length, rng);
-                    let mixed = |c| *awkward::CHARACTERS.choose(rng).filter(|_| rng.random_ratio(1, odds)).unwrap_or(&c);
+                    let mixed =
+                        |c| *awkward::CHARACTERS.choose(rng).filter(|_| rng.random_ratio(1, odds)).unwrap_or(&c);
                     word.chars().map(mixed).collect()
                 }
             }),
@@ -110,14 +111,19 @@ impl Texts {
             self.write(reach.nearest(length + attempt % 16 * (1 + attempt / 64)), ink, &mut rng)
         });
         let edges = self.guide().into_iter().flat_map(|format| format.edges).map(ToString::to_string);
-        self.allowed(edges.chain(written).chain(awkward::TEXTS.iter().filter(|_| self.guide().is_none()).map(ToString::to_string)))
+        self.allowed(
+            edges
+                .chain(written)
+                .chain(awkward::TEXTS.iter().filter(|_| self.guide().is_none()).map(ToString::to_string)),
+        )
     }
 
     pub fn random(&self, rng: &mut Rng) -> Option<Value> {
         let reach = self.reach();
         let shortest = self.guide().map_or(0, |format| format.source.length().min).max(reach.min);
         (0..8).find_map(|_| {
-            let spread = [4, 8, 8, 12, 12, 24, 24, 60, 300][rng.random_range(0..9)].min(reach.max.saturating_sub(shortest));
+            let spread =
+                [4, 8, 8, 12, 12, 24, 24, 60, 300][rng.random_range(0..9)].min(reach.max.saturating_sub(shortest));
             let length = shortest.max(1).min(reach.max) + rng.random_range(0..=spread);
             self.allowed(self.write(reach.nearest(length), random_ink(rng), rng)).next()
         })
@@ -133,7 +139,9 @@ impl Texts {
     }
 
     pub fn bounds(&self) -> Vec<Value> {
-        let Some(format) = self.guide() else { return self.reach().ends().filter_map(|end| self.exactly(end)).collect() };
+        let Some(format) = self.guide() else {
+            return self.reach().ends().filter_map(|end| self.exactly(end)).collect();
+        };
         let ends = self.length.ends().filter(|_| self.length != Span::default()).filter_map(|end| self.exactly(end));
         let empty = self.format.is_none().then_some("");
         self.allowed(format.edges.iter().copied().chain(empty)).chain(ends).collect()
@@ -143,7 +151,8 @@ impl Texts {
         let reach = self.reach();
         // Where the longest string is not the longest in bytes or in UTF-16 units.
         let widest = [reach.max, reach.nearest(1), reach.nearest(300)].map(|end| self.of_length(end, &[Ink::Last]));
-        let long = awkward::TEXT_LENGTHS.iter().filter(|length| reach.has(**length)).map(|length| self.exactly(*length));
+        let long =
+            awkward::TEXT_LENGTHS.iter().filter(|length| reach.has(**length)).map(|length| self.exactly(*length));
         let padded = awkward::TEXTS.iter().filter(|_| self.guide().is_none() && reach.min < 300).map(|text| {
             let missing = reach.min.saturating_sub(text.chars().count());
             let filler = if text.chars().count() == 1 { text } else { "a" };
@@ -164,9 +173,14 @@ impl Texts {
             let cut = cut.as_str();
             let other = word(self.length.nearest(rng.random_range(1..9)).min(MAX_LENGTH), rng);
             let marks = "!".repeat(self.length.nearest(1).min(MAX_LENGTH));
-            beyond.extend([format!("{cut}!"), format!(" {cut}"), format!("{valid}é"), other, marks, String::new()].map(Value::from));
+            beyond.extend(
+                [format!("{cut}!"), format!(" {cut}"), format!("{valid}é"), other, marks, String::new()]
+                    .map(Value::from),
+            );
         }
-        beyond.extend(self.refused.iter().filter_map(|pattern| pattern.write(self.length.min, Ink::Plain, rng)).map(Value::from));
+        beyond.extend(
+            self.refused.iter().filter_map(|pattern| pattern.write(self.length.min, Ink::Plain, rng)).map(Value::from),
+        );
         beyond
     }
 }

@@ -56,7 +56,8 @@ impl Expander {
             }
             (Node::Unevaluated { inner, members, items }, true) => {
                 let mut unevaluated = Shape::default();
-                (unevaluated.members.rest, unevaluated.items.rest) = (members.unwrap_or_default(), items.unwrap_or_default());
+                (unevaluated.members.rest, unevaluated.items.rest) =
+                    (members.unwrap_or_default(), items.unwrap_or_default());
                 [self.shapes(!inner).to_vec(), negate(&unevaluated)].concat()
             }
         }

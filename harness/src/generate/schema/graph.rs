@@ -42,7 +42,11 @@ pub enum Node {
     /// Like `All`, but made by [`Graph::and`]: sorted and flat, so that recursion comes back to the same term.
     Joint(Vec<Term>),
     ExactlyOne(Vec<Term>),
-    Unevaluated { inner: Term, members: Option<Term>, items: Option<Term> },
+    Unevaluated {
+        inner: Term,
+        members: Option<Term>,
+        items: Option<Term>,
+    },
 }
 
 pub struct Graph {

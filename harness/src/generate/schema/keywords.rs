@@ -57,7 +57,9 @@ pub fn flat(keywords: &Keywords, with_formats: bool) -> Shape {
             length: span(keywords, "minLength", "maxLength"),
             patterns: keywords.get("pattern").and_then(Value::as_str).map(pattern).into_iter().collect(),
             format: format.and_then(Format::named),
-            hint: ["contentEncoding", "contentMediaType"].iter().find_map(|k| Format::named(keywords.get(*k)?.as_str()?)),
+            hint: ["contentEncoding", "contentMediaType"]
+                .iter()
+                .find_map(|k| Format::named(keywords.get(*k)?.as_str()?)),
             refused: Vec::new(),
         },
         ..Shape::default()
@@ -75,9 +77,11 @@ pub fn pattern(source: &str) -> Arc<Pattern> {
 fn numbers(keywords: &Keywords) -> Numbers {
     let number = |keyword| keywords.get(keyword).and_then(Value::as_number).cloned();
     // Draft 4 says with a boolean whether the plain bound is exclusive.
-    let plain = |keyword, flag| number(keyword).map(|at| Limit { at, exclusive: keywords.get(flag) == Some(&true.into()) });
+    let plain =
+        |keyword, flag| number(keyword).map(|at| Limit { at, exclusive: keywords.get(flag) == Some(&true.into()) });
     let exclusive = |keyword| number(keyword).map(|at| Limit { at, exclusive: true });
-    let inner = Numbers { min: exclusive("exclusiveMinimum"), max: exclusive("exclusiveMaximum"), ..Numbers::default() };
+    let inner =
+        Numbers { min: exclusive("exclusiveMinimum"), max: exclusive("exclusiveMaximum"), ..Numbers::default() };
     inner.meet(&Numbers {
         min: plain("minimum", "exclusiveMinimum"),
         max: plain("maximum", "exclusiveMaximum"),

@@ -38,7 +38,8 @@ fn texts(texts: &Texts) -> impl Iterator<Item = Texts> {
 
 fn items(items: &Items) -> Vec<Items> {
     let from = |min| Span { min, max: usize::MAX };
-    let containing = |term, count| Items { contains: vec![Contains { term, count, hits: Vec::new() }], ..Items::default() };
+    let containing =
+        |term, count| Items { contains: vec![Contains { term, count, hits: Vec::new() }], ..Items::default() };
     let mut ways: Vec<_> = outside(items.count).map(|count| Items { count, ..Items::default() }).collect();
     for (index, term) in items.prefix.iter().chain([&items.rest]).enumerate() {
         if *term == Term::ANYTHING {
@@ -57,7 +58,8 @@ fn items(items: &Items) -> Vec<Items> {
 
 fn members(members: &Members) -> Vec<Shape> {
     let object = |members| Shape { members, ..Shape::only(Kinds::OBJECT) };
-    let mut ways: Vec<_> = outside(members.count).map(|count| object(Members { count, ..Members::default() })).collect();
+    let mut ways: Vec<_> =
+        outside(members.count).map(|count| object(Members { count, ..Members::default() })).collect();
     ways.extend(members.required().map(|(key, _)| Shape::with_member(key, Term::NOTHING, false)));
     let named = members.named.iter().map(|(key, member)| (key.clone(), member.term));
     let patterned = members.patterned.iter().filter_map(|(pattern, term)| Some((pattern.example()?, *term)));

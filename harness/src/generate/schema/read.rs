@@ -153,7 +153,8 @@ impl<'r> Reader<'r> {
             }
             None => (None, self.one(place, "items")?),
         };
-        (items.prefix, items.rest, items.has_rest) = (prefix.unwrap_or_default(), rest.unwrap_or_default(), rest.is_some());
+        (items.prefix, items.rest, items.has_rest) =
+            (prefix.unwrap_or_default(), rest.unwrap_or_default(), rest.is_some());
         if let Some(term) = self.one(place, "contains")? {
             let mut count = keywords::span(place.keywords, "minContains", "maxContains");
             count.min += usize::from(!place.keywords.contains_key("minContains"));

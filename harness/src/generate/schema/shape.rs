@@ -157,7 +157,11 @@ impl Members {
     pub(super) fn member(&self, key: &str, graph: &mut Graph) -> Member {
         self.named.get(key).copied().unwrap_or_else(|| {
             let matched = self.matching(key).reduce(|a, b| graph.and(a, b));
-            Member { term: matched.unwrap_or(self.rest), required: false, evaluated: matched.is_some() || self.has_rest }
+            Member {
+                term: matched.unwrap_or(self.rest),
+                required: false,
+                evaluated: matched.is_some() || self.has_rest,
+            }
         })
     }
 

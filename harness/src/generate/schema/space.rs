@@ -20,7 +20,12 @@ const IMPOSSIBLE: u64 = u64::MAX;
 pub enum Body {
     /// An enum, a constant, null, or the booleans.
     Listed(Vec<Value>),
-    Scalar { scalar: Scalar, least: Value, typical: Value, edges: OnceLock<Vec<(EdgeKind, Value)>> },
+    Scalar {
+        scalar: Scalar,
+        least: Value,
+        typical: Value,
+        edges: OnceLock<Vec<(EdgeKind, Value)>>,
+    },
     List(Items),
     Object(Members),
 }
@@ -64,7 +69,10 @@ impl Form {
             }
             Body::Object(members) => {
                 let named = members.named.values().map(|member| member.term);
-                named.chain(members.patterned.iter().map(|(_, term)| *term)).chain([members.rest, members.names]).collect()
+                named
+                    .chain(members.patterned.iter().map(|(_, term)| *term))
+                    .chain([members.rest, members.names])
+                    .collect()
             }
             Body::Listed(_) | Body::Scalar { .. } => Vec::new(),
         }
@@ -87,7 +95,8 @@ impl Space {
         let mut terms = indexmap::IndexSet::from([space.root, Term::ANYTHING]);
         let mut next = 0;
         while let Some(term) = terms.get_index(next).copied() {
-            let mut forms: Vec<_> = expander.shapes(term).iter().flat_map(|shape| forms(shape, &mut expander)).collect();
+            let mut forms: Vec<_> =
+                expander.shapes(term).iter().flat_map(|shape| forms(shape, &mut expander)).collect();
             if expander.is_exhausted() {
                 return Err(SchemaError::TooLarge("its branches combine in too many ways".into()));
             }
@@ -224,10 +233,11 @@ impl Space {
     fn obstacle(&self) -> String {
         let (mut trail, mut pointer) = (vec![self.root], String::new());
         loop {
-            let blocked = trail.last().into_iter().flat_map(|term| self.forms(*term)).find_map(|form| match &form.body {
-                Body::Object(members) => members.required().find(|(_, term)| self.cost(*term) == IMPOSSIBLE),
-                _ => None,
-            });
+            let blocked =
+                trail.last().into_iter().flat_map(|term| self.forms(*term)).find_map(|form| match &form.body {
+                    Body::Object(members) => members.required().find(|(_, term)| self.cost(*term) == IMPOSSIBLE),
+                    _ => None,
+                });
             let Some((key, term)) = blocked else { break };
             pointer = json::child(&pointer, key);
             if trail.contains(&term) || trail.len() == MAX_LEVELS {
@@ -245,8 +255,12 @@ fn forms(shape: &Shape, expander: &mut Expander) -> Vec<Form> {
         return Vec::new();
     }
     expander.spend(shape);
-    let form = |body, is_meant| {
-        Form { body, excluded: shape.excluded.clone(), seeds: shape.seeds.clone(), is_meant, cost: IMPOSSIBLE }
+    let form = |body, is_meant| Form {
+        body,
+        excluded: shape.excluded.clone(),
+        seeds: shape.seeds.clone(),
+        is_meant,
+        cost: IMPOSSIBLE,
     };
     if let Some(listed) = &shape.listed {
         return vec![form(Body::Listed(listed.clone()), true)];
@@ -265,7 +279,9 @@ fn forms(shape: &Shape, expander: &mut Expander) -> Vec<Form> {
         let body = match kind {
             Kinds::NULL => listed(&[Value::Null]),
             Kinds::BOOLEAN => listed(&[false.into(), true.into()]),
-            Kinds::NUMBER => scalar(Scalar::number(&shape.numbers, allowed.has(Kinds::INTEGER), allowed.has(Kinds::FRACTION))),
+            Kinds::NUMBER => {
+                scalar(Scalar::number(&shape.numbers, allowed.has(Kinds::INTEGER), allowed.has(Kinds::FRACTION)))
+            }
             Kinds::STRING => scalar(Scalar::text(&shape.texts)),
             Kinds::ARRAY => list(shape.items.clone(), &mut expander.graph),
             _ => {
