@@ -7,5 +7,7 @@ pub mod files;
 pub mod generate;
 pub mod init;
 pub mod lint;
+pub mod rule;
+pub mod run;
 pub mod target;
 pub mod wire;

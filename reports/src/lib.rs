@@ -20,4 +20,4 @@ pub use grid::Grid;
 pub use merge::{Part, merge};
 pub use model::*;
 pub use render::{Format, SideBySide};
-pub use words::printable;
+pub use words::{counted, printable, shortened, steers};

@@ -1,6 +1,9 @@
 //! Why a command could not do its job.
 
+use crate::client::ConnectError;
 use crate::files::FileError;
+use crate::rule::ChoiceError;
+use crate::run;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -34,5 +37,36 @@ impl From<FileError> for Error {
 impl From<gatevet_mock::Error> for Error {
     fn from(error: gatevet_mock::Error) -> Self {
         Self::usage(error)
+    }
+}
+
+impl From<ChoiceError> for Error {
+    fn from(error: ChoiceError) -> Self {
+        Self::usage(error)
+    }
+}
+
+impl From<gatevet_reports::Error> for Error {
+    fn from(error: gatevet_reports::Error) -> Self {
+        Self::usage(error)
+    }
+}
+
+impl From<ConnectError> for Error {
+    fn from(error: ConnectError) -> Self {
+        match error {
+            ConnectError::Setup(why) => Self::Usage(why),
+            other => Self::Unreachable(other.to_string()),
+        }
+    }
+}
+
+impl From<run::Error> for Error {
+    fn from(error: run::Error) -> Self {
+        match error {
+            run::Error::Connect(error) => error.into(),
+            run::Error::Usage(why) => Self::Usage(why),
+            run::Error::Unfit(why) => Self::Unreachable(why),
+        }
     }
 }

@@ -1,15 +1,21 @@
 //! Arguments, terminal output and exit codes. One file per subcommand.
 
+mod bundled;
+mod check;
 mod diff;
+mod drive;
 mod error;
 mod fuzz;
 mod generate;
 mod init;
 mod lint;
 mod mock;
+mod options;
 mod replay;
 mod report;
+mod rules;
 mod schema;
+mod self_test;
 pub mod terminal;
 
 use std::process::ExitCode;
@@ -21,6 +27,8 @@ pub use error::Error;
 #[derive(Parser)]
 #[command(name = "gatevet", version)]
 enum Command {
+    /// Run rules against a gateway; with no target, against the bundled ones
+    Check(check::Args),
     /// Call tools with generated arguments, and judge every reply
     Fuzz(fuzz::Args),
     /// Judge and grade tool definitions; calls no tool
@@ -31,12 +39,16 @@ enum Command {
     Replay(replay::Args),
     /// Write a commented gatevet.yaml from what a server lists
     Init(init::Args),
+    /// List rules, or explain one
+    Rules(rules::Args),
     /// Show what changed between two reports or tool lists, and what of it breaks callers
     Diff(diff::Args),
     /// Merge and convert reports
     Report(report::Args),
     /// Serve a reference gateway
     Mock(mock::Args),
+    /// Show that each fault of the bundled gateways trips its rules, and no others
+    SelfTest(self_test::Args),
     /// Print the JSON Schema of a kind of file
     Schema(schema::Args),
     /// Print a completion script for a shell
@@ -48,6 +60,9 @@ enum Command {
 impl Command {
     async fn run(self) -> Result<u8, Error> {
         match self {
+            Self::Check(args) => check::run(args).await,
+            Self::Rules(args) => rules::run(args),
+            Self::SelfTest(args) => self_test::run(args).await,
             Self::Fuzz(args) => fuzz::run(args).await,
             Self::Lint(args) => lint::run(args).await,
             Self::Generate(args) => generate::run(args).await,

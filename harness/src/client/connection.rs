@@ -73,6 +73,7 @@ struct State {
     headers: HeaderMap,
     /// The result of `initialize` or `server/discover`.
     hello: Option<Value>,
+    greeting: Option<Arc<Exchange>>,
 }
 
 impl Connection {
@@ -100,7 +101,7 @@ impl Connection {
             is_default,
             forged: name.is_none() && !is_default,
             renews: false,
-            state: Mutex::new(State { revision, headers: headers.clone(), hello: None }),
+            state: Mutex::new(State { revision, headers: headers.clone(), hello: None, greeting: None }),
             renewal: tokio::sync::Mutex::default(),
             ignores_ping: AtomicBool::new(false),
         };
@@ -142,6 +143,11 @@ impl Connection {
         self.state.lock().hello.clone().unwrap_or_default()
     }
 
+    /// The exchange of the handshake, if gatevet made one.
+    pub fn greeting(&self) -> Option<Arc<Exchange>> {
+        self.state.lock().greeting.clone()
+    }
+
     /// Turns a connection whose `server/discover` came to nothing into one that shakes hands.
     pub(super) fn fall_back(&self, revision: Revision) {
         let mut state = self.state.lock();
@@ -177,6 +183,7 @@ impl Connection {
         } else {
             self.tell("notifications/initialized", Value::Null, self.site.target.timeout()).await;
         }
+        self.state.lock().greeting = Some(Arc::clone(&exchange));
         self.site.journal.lock().push(exchange);
         Ok(())
     }

@@ -30,11 +30,19 @@ pub enum ConnectError {
 }
 
 impl ConnectError {
-    pub(super) fn redacted(mut self, secrets: &Secrets) -> Self {
+    fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
         let (Self::Setup(why) | Self::Down(why) | Self::NotMcp(why) | Self::Unauthorized(why) | Self::Unusable(why)) =
             &mut self;
-        *why = secrets.redact(why).chars().take(2500).collect();
+        *why = reword(why);
         self
+    }
+
+    pub fn redacted(self, secrets: &Secrets) -> Self {
+        self.reworded(|why| secrets.redact(why).chars().take(2500).collect())
+    }
+
+    pub fn of_identity(self, name: &str) -> Self {
+        self.reworded(|why| format!("for identity `{name}`: {why}"))
     }
 
     /// What a failed first request says about the target.

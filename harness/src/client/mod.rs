@@ -112,6 +112,10 @@ impl Client {
         self.target().identities.get(name).cloned().or_else(|| (name == ANONYMOUS).then(Identity::default))
     }
 
+    pub fn default_identity(&self) -> (Option<&str>, Identity) {
+        self.site.default_identity()
+    }
+
     /// An identity's connection, opened when it is first needed.
     pub async fn connection(&self, name: &str, identity: &Identity) -> Result<Arc<Connection>, Unopened> {
         if self.target().identities.first().is_some_and(|(first, _)| first == name) {

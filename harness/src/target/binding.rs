@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::KeyPath;
 use crate::files::suggest;
 
-const EVERY_TOOL: &str = "*";
+pub const EVERY_TOOL: &str = "*";
 
 /// Bindings by logical tool name.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -82,6 +82,15 @@ impl Binding {
             }
         }
         logical
+    }
+
+    pub fn logical_arguments(&self, mut own: Value) -> Value {
+        rearrange(&mut own, self.arguments.iter().map(|(logical, own)| (own, logical)));
+        own
+    }
+
+    pub fn reshapes_results(&self) -> bool {
+        self.root.is_some() || !self.result.is_empty()
     }
 
     /// A result's data in logical names, with the logical paths that were found. None if it has no `root`.

@@ -13,13 +13,13 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use binding::{Binding, Bindings};
+pub use binding::{Binding, Bindings, EVERY_TOOL};
 pub use identity::{Basic, Forgery, Identity, OAuth};
 use indexmap::IndexMap;
 pub use path::KeyPath;
 pub use revision::{Protocol, Revision};
 use schemars::JsonSchema;
-pub use secrets::{Secret, Secrets};
+pub use secrets::{Secret, Secrets, names_a_credential};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 pub use values::{CommandLine, Endpoint, Globs, Span};
@@ -162,6 +162,13 @@ impl Target {
 
     pub fn timeout(&self) -> Duration {
         self.timeout.map_or(DEFAULT_TIMEOUT, |span| span.0)
+    }
+
+    /// Whether the default identity sends credentials.
+    pub fn is_authenticated(&self) -> bool {
+        self.identities.first().is_some_and(|(_, identity)| !identity.is_guest())
+            || self.headers.keys().any(|name| names_a_credential(name))
+            || self.url.as_ref().is_some_and(|url| url.0.password().is_some())
     }
 
     /// Whether gatevet starts the server, and so may restart it.

@@ -84,3 +84,12 @@ impl TryFrom<String> for Protocol {
         text.parse()
     }
 }
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::One(revision) => revision.fmt(f),
+            Self::All => f.write_str("all"),
+        }
+    }
+}

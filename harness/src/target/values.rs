@@ -173,6 +173,11 @@ impl Globs {
         &self.patterns
     }
 
+    /// Each pattern by itself.
+    pub fn each(&self) -> impl Iterator<Item = Self> {
+        self.patterns.iter().filter_map(|pattern| Self::new([pattern.clone()]).ok())
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         self.set.is_match(name)
     }

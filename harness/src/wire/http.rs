@@ -23,6 +23,7 @@ pub struct Http(reqwest::Client);
 impl Http {
     pub fn new(target: &Target) -> Result<Self, String> {
         // An error here means that a provider is already in place.
+        #[allow(deprecated, reason = "the post-quantum provider needs a large C library built")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let pem = |path: &Path| std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()));
         let bad = |path: &Path, what: &str| format!("{} does not hold {what} in PEM form", path.display());

@@ -159,6 +159,28 @@ pub fn leaves(value: &Value) -> Map<String, Value> {
     found
 }
 
+/// Each place at which two values differ, with what each has there.
+pub fn differences<'a>(a: &'a Value, b: &'a Value) -> Vec<Difference<'a>> {
+    fn walk<'a>(pointer: String, a: Option<&'a Value>, b: Option<&'a Value>, found: &mut Vec<Difference<'a>>) {
+        match (a, b) {
+            (Some(Value::Array(a)), Some(Value::Array(b))) => {
+                (0..a.len().max(b.len())).for_each(|at| walk(format!("{pointer}/{at}"), a.get(at), b.get(at), found));
+            }
+            (Some(Value::Object(a)), Some(Value::Object(b))) => {
+                let keys = a.keys().chain(b.keys().filter(|key| !a.contains_key(*key)));
+                keys.for_each(|key| walk(child_pointer(&pointer, key), a.get(key), b.get(key), found));
+            }
+            (Some(a), Some(b)) if same(a, b) => {}
+            _ => found.push((pointer, a, b)),
+        }
+    }
+    let mut found = Vec::new();
+    walk(String::new(), Some(a), Some(b), &mut found);
+    found
+}
+
+pub type Difference<'a> = (String, Option<&'a Value>, Option<&'a Value>);
+
 pub fn child_pointer(pointer: &str, key: &str) -> String {
     format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
 }

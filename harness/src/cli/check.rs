@@ -1,0 +1,11 @@
+//! `gatevet check`.
+
+use super::Error;
+pub use super::drive::Options as Args;
+use super::drive::drive;
+use crate::run::Run;
+use crate::target::Target;
+
+pub async fn run(args: Args) -> Result<u8, Error> {
+    drive(&args, "Checking", async |run: &Run, target: &Target| run.check(target).await).await
+}

@@ -1,0 +1,110 @@
+//! What `check`, `fuzz` and `replay` share: from options to a run, and from its report to an exit code.
+
+use std::sync::Arc;
+
+use gatevet_reports::Report;
+use tokio_util::sync::CancellationToken;
+
+use super::options::{Choice, Reporting, TargetArgs};
+use super::terminal::{self, Progress};
+use super::{Error, bundled};
+use crate::run::{self, Run};
+use crate::target::{Secrets, Target};
+
+pub const INTERRUPTED: u8 = 130;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    #[command(flatten)]
+    pub choice: Choice,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+/// A subcommand's own part of a run.
+pub trait Work: AsyncFn(&Run, &Target) -> Result<Report, run::Error> {}
+
+impl<T: AsyncFn(&Run, &Target) -> Result<Report, run::Error>> Work for T {}
+
+/// What stays the same over the targets of one command.
+pub struct Driver<'a> {
+    pub options: &'a Options,
+    seed: u64,
+    interrupt: CancellationToken,
+}
+
+/// `doing` opens the first line, as in "Checking". With no target, the work is done on the bundled gateways.
+pub async fn drive(options: &Options, doing: &str, work: impl Work) -> Result<u8, Error> {
+    let (target, outputs) = (options.target.find()?, options.reporting.open()?);
+    let driver = Driver { options, seed: options.choice.seed(), interrupt: CancellationToken::new() };
+    let running = async {
+        let Some(target) = target else { return bundled::run_all(&driver, doing, work).await };
+        let chosen = options.choice.choose(&target)?;
+        chosen.catalog.ensure_matched(&options.choice.rules()?, &chosen.selection.rules)?;
+        terminal::heading(doing, &Secrets::of(&target).redact(&target.label()), target.file.as_deref());
+        let report = driver.run(chosen.selection, &target, work).await?;
+        Ok(Report { requested_profiles: chosen.requested, ..report })
+    };
+    let Some(mut report) = until_signalled_twice(&driver.interrupt, running).await.transpose()? else {
+        return Ok(INTERRUPTED);
+    };
+    report.selection.extend(options.choice.selection_words());
+    outputs.judge(&mut report);
+    terminal::results(&report);
+    outputs.write(&report)?;
+    Ok(if driver.interrupt.is_cancelled() { INTERRUPTED } else { report.exit_code() })
+}
+
+impl Driver<'_> {
+    pub async fn run(
+        &self,
+        selection: crate::rule::Selection,
+        target: &Target,
+        work: impl Work,
+    ) -> Result<Report, Error> {
+        let Options { choice, target: given, .. } = self.options;
+        let progress = Progress::new();
+        let run = Run {
+            shard: choice.shard,
+            tools: choice.tools()?,
+            target_words: [choice.source_words(), given.words()].concat(),
+            interrupt: self.interrupt.clone(),
+            on_event: Arc::new(move |event| progress.show(event)),
+            ..Run::new(selection, self.seed)
+        };
+        Ok(work(&run, target).await?)
+    }
+}
+
+/// The first signal asks the work to clean up and end. The second does not wait for that.
+pub async fn until_signalled_twice<T>(interrupt: &CancellationToken, work: impl Future<Output = T>) -> Option<T> {
+    let signals = async {
+        signal().await;
+        interrupt.cancel();
+        signal().await;
+    };
+    tokio::select! {
+        biased;
+        () = signals => None,
+        done = work => Some(done),
+    }
+}
+
+#[cfg(unix)]
+pub async fn signal() {
+    use tokio::signal::unix::{SignalKind, signal};
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+    let mut listeners: Vec<_> = kinds.into_iter().flat_map(signal).collect();
+    let mut any = |context: &mut std::task::Context| listeners.iter_mut().any(|it| it.poll_recv(context).is_ready());
+    std::future::poll_fn(|context| if any(context) { std::task::Poll::Ready(()) } else { std::task::Poll::Pending })
+        .await;
+}
+
+#[cfg(not(unix))]
+pub async fn signal() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,61 @@
+//! The planner of `gatevet check`: every scenario on every subject.
+
+mod action;
+mod caller;
+mod case;
+mod clearance;
+mod definitions;
+mod draws;
+mod schedule;
+mod trial;
+mod unit;
+
+use case::{Case, Phase};
+
+use super::Event;
+use super::session::Session;
+use super::verdict::{Halt, Verdict};
+use crate::rule::Steps;
+use crate::rule::cel::{Expression, Scope};
+use unit::{Lane, Unit};
+
+pub async fn run(session: &Session<'_>) {
+    definitions::judge(session);
+    let selection = &session.run.selection;
+    let plan = |rules: &[_]| unit::plan(session, rules);
+    let mut units = plan(&selection.rules);
+    // What was not asked for must not write or disrupt.
+    units.extend(plan(&selection.traffic).into_iter().filter(|unit| unit.lane <= Lane::Alone));
+    // A backoff after failed logins would spoil the sessions to come.
+    units.retain(|unit| unit.lane != Lane::FailedLogins || session.is_last);
+    session.emit(Event::Planned(units.len() as u64));
+    let lane = |lane| units.iter().filter(move |unit: &&Unit| unit.lane == lane);
+    schedule::together(session, lane(Lane::Shared).collect()).await;
+    for unit in [Lane::Alone, Lane::Writes, Lane::FailedLogins].into_iter().flat_map(lane) {
+        schedule::alone(session, unit).await;
+    }
+}
+
+/// Runs a profile's required steps. Gives the session's variables with those that they saved, or why they failed.
+pub async fn prelude(session: &Session<'_>, steps: &Steps) -> Result<Scope, String> {
+    let mut scope = Scope::inside(&session.scope);
+    scope.set("unique", case::scratch_name());
+    let case = Case::new(session, None);
+    let ran = case.run(steps, Phase::Setup, &mut scope).await;
+    case.finish().await;
+    match ran {
+        Ok(()) => Ok(scope),
+        Err(Halt::Decided(verdict) | Halt::Discard(verdict)) => Err(verdict.into_message()),
+        Err(Halt::Died(death)) => Err(death.how),
+        Err(Halt::Stopped) => Err("interrupted".into()),
+    }
+}
+
+/// The verdict of a rule whose `when` does not hold.
+pub fn unless_applies(when: &Expression, scope: &Scope) -> Option<Verdict> {
+    match when.holds(scope) {
+        Ok(true) => None,
+        Ok(false) => Some(Verdict::NotApplicable(format!("only where {}", when.source))),
+        Err(error) => Some(Verdict::unworkable(&error, scope, Verdict::Error)),
+    }
+}

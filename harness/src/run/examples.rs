@@ -1,0 +1,70 @@
+//! Arguments that a tool accepts. A rule changes one thing in them, so that a refusal proves what it is taken to prove.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use super::session::Session;
+use super::variables::Tool;
+use super::verdict::Halt;
+use crate::client::{Origin, Outcome, Request};
+use crate::generate::Generator;
+
+const MOST_TRIES: usize = 12;
+/// A tool that takes longer may be meant to, and a rule would call it many times.
+const PATIENCE: Duration = Duration::from_secs(2);
+const GIVE_ONE: &str = "give it one under `examples` in the target file";
+
+type Search = Arc<OnceCell<Result<Value, String>>>;
+
+#[derive(Default)]
+pub struct Examples(Mutex<HashMap<String, Search>>);
+
+impl Session<'_> {
+    /// The target file's example, or else one that is found by trying.
+    pub async fn example(&self, tool: &Tool) -> Result<Value, Halt> {
+        if let Some(given) = self.client.target().examples.get(&tool.name) {
+            return Ok(given.clone().into());
+        }
+        if let Err(held) = self.client.guard.clear_call(&tool.name, None, Origin::Generated) {
+            return Err(Halt::untested(format!(
+                "{held}; or give it `examples` in the target file and pass --allow-writes"
+            )));
+        }
+        if !tool.is_served {
+            return Ok(json!({}));
+        }
+        let search = Arc::clone(self.examples.0.lock().entry(tool.name.clone()).or_default());
+        search.get_or_try_init(|| self.search(tool)).await?.clone().map_err(Halt::untested)
+    }
+
+    async fn search(&self, tool: &Tool) -> Result<Result<Value, String>, Halt> {
+        let generator = match Generator::for_arguments(&tool.definition["inputSchema"]) {
+            Ok(generator) => generator,
+            Err(error) => return Ok(Err(format!("no call can be made from its schema ({error}): {GIVE_ONE}"))),
+        };
+        let connection = match tool.holder.as_ref().and_then(|name| Some((name, self.client.identity(name)?))) {
+            Some((name, identity)) => self.client.connection(name, &identity).await.map_err(Halt::error)?,
+            None => self.client.main(),
+        };
+        let patience = Some(PATIENCE.min(self.client.target().timeout()));
+        for arguments in generator.seeds(&[]).into_iter().take(MOST_TRIES) {
+            let request = Request { patience, may_give_up: true, ..Request::call(&tool.name, arguments) };
+            let exchange = self.send(&connection, request, None).await?;
+            self.ensure_answered(&exchange, None).await?;
+            match exchange.outcome {
+                Outcome::Ok => return Ok(Ok(exchange.arguments().clone())),
+                Outcome::Silent => {
+                    self.ensure_alive(Some(&exchange)).await.map_err(Halt::Died)?;
+                    return Ok(Err(format!("the tool is slow, and needs a quick call: {GIVE_ONE}")));
+                }
+                Outcome::Refused | Outcome::Broken => {}
+            }
+        }
+        Ok(Err(format!("no call that the tool accepts was found: {GIVE_ONE}")))
+    }
+}

@@ -1,0 +1,319 @@
+//! Judges every exchange by the invariants and the built-in checks.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use gatevet_reports::NO_SUBJECT;
+use jsonschema::Validator;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::ledger::{Finding, SERVER};
+use super::session::Session;
+use super::verdict::{Failure, Verdict};
+use crate::client::{Exchange, shape};
+use crate::generate::{Violation, validator};
+use crate::rule::cel::{self, Datum, Fields, Record, Scope};
+use crate::rule::{Builtin, On, Rule, Validity};
+use crate::wire::{Flaw, FlawKind};
+
+const FLAWS: [(FlawKind, Builtin); 8] = [
+    (FlawKind::StdoutNoise, Builtin::StdoutNoise),
+    (FlawKind::StrictJson, Builtin::StrictJson),
+    (FlawKind::DuplicateKeys, Builtin::DuplicateKeys),
+    (FlawKind::Envelope, Builtin::Envelope),
+    (FlawKind::IdEcho, Builtin::IdEcho),
+    (FlawKind::Unsolicited, Builtin::Unsolicited),
+    (FlawKind::ContentType, Builtin::ContentType),
+    (FlawKind::EndlessPaging, Builtin::PagingEnds),
+];
+
+/// What is known of a call's arguments.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    /// A rule wrote them, so the schema must be asked.
+    Written,
+    Valid,
+    Broken(&'a Violation),
+}
+
+#[derive(Default)]
+pub struct Oracles {
+    rules: Vec<Arc<Rule>>,
+    tools: Mutex<HashMap<String, Arc<Watch>>>,
+    methods: Mutex<HashMap<String, Arc<Watch>>>,
+    exchanges: AtomicU64,
+}
+
+/// The invariants about one tool or method. Passes are only counted, as there may be millions.
+struct Watch {
+    subject: String,
+    is_tool: bool,
+    tallies: Vec<Tally>,
+    answered: AtomicU64,
+    input_schema: OnceLock<Option<Validator>>,
+    output_schema: OnceLock<Option<Validator>>,
+}
+
+struct Tally {
+    rule: Arc<Rule>,
+    passes: AtomicU64,
+    was_skipped: AtomicBool,
+}
+
+impl Oracles {
+    pub fn new(rules: Vec<Arc<Rule>>) -> Self {
+        Self { rules, ..Self::default() }
+    }
+
+    pub fn builtin(&self, builtin: Builtin) -> Option<&Arc<Rule>> {
+        self.rules.iter().find(|rule| rule.builtin == Some(builtin))
+    }
+
+    fn of_flaw(&self, flaw: &Flaw, exchange: Option<&Arc<Exchange>>) -> Option<Finding> {
+        let (_, builtin) = FLAWS.into_iter().find(|(kind, _)| *kind == flaw.kind)?;
+        let failure = match (Failure::saying(&flaw.message), exchange) {
+            (failure, Some(exchange)) => failure.shown_by(exchange),
+            (failure, None) => Failure { values: vec![("received".into(), flaw.text.clone())], ..failure },
+        };
+        Some(Finding::new(self.builtin(builtin)?, SERVER, Verdict::Fail(failure.into())))
+    }
+}
+
+impl Session<'_> {
+    /// What is wrong with an exchange. Nothing is recorded but the passes.
+    pub fn judge(&self, exchange: &Arc<Exchange>, input: Input) -> Vec<Finding> {
+        self.oracles.exchanges.fetch_add(1, Relaxed);
+        let flaws = exchange.reply.flaws.iter().filter_map(|flaw| self.oracles.of_flaw(flaw, Some(exchange)));
+        let mut findings: Vec<_> = flaws.collect();
+        if exchange.request.is_deliberate() || exchange.is_unanswered() {
+            return findings;
+        }
+        let watch = self.watch(exchange);
+        let validity = match input {
+            Input::Written => self.is_valid_call(exchange).then_some(Validity::Valid),
+            Input::Valid => Some(Validity::Valid),
+            Input::Broken(_) => Some(Validity::Invalid),
+        };
+        watch.answered.fetch_add(u64::from(validity == Some(Validity::Valid)), Relaxed);
+        let admits = |on: &On| on.admits_outcome(exchange.outcome) && on.input.is_none_or(|it| Some(it) == validity);
+        let mut generic = None;
+        for Tally { rule, passes, was_skipped } in
+            watch.tallies.iter().filter(|it| it.rule.on.as_ref().is_some_and(admits))
+        {
+            let mut verdict = if rule.on.as_ref().is_some_and(|on| on.tool.is_some()) {
+                self.judge_in_logical_names(rule, &watch, exchange, input)
+            } else {
+                let scope = || self.exchange_scope(exchange, input, None, None);
+                self.judge_one(rule, &watch, exchange, || generic.get_or_insert_with(|| Arc::new(scope())).clone())
+            };
+            verdict.failure_mut().into_iter().for_each(|failure| *failure = std::mem::take(failure).shown_by(exchange));
+            match verdict {
+                Verdict::Pass => drop(passes.fetch_add(1, Relaxed)),
+                Verdict::NotApplicable(_) => was_skipped.store(true, Relaxed),
+                verdict => findings.push(Finding::new(rule, &watch.subject, verdict)),
+            }
+        }
+        findings
+    }
+
+    /// Judges and records the handshakes and pages that the client asked for by itself.
+    pub fn judge_own_exchanges(&self) {
+        let exchanges = self.client.take_own_exchanges();
+        exchanges.iter().flat_map(|exchange| self.judge(exchange, Input::Written)).for_each(|it| self.record(it));
+    }
+
+    /// Whether it calls a listed tool with arguments that its schema does not refuse.
+    pub fn is_valid_call(&self, exchange: &Exchange) -> bool {
+        let Some(tool) = exchange.tool().and_then(|name| self.tools.get(name)) else { return false };
+        let (watch, none) = (self.watch(exchange), json!({}));
+        let schema = watch.input_schema.get_or_init(|| validator(&tool.definition["inputSchema"]).ok());
+        let arguments = exchange.request.params.get("arguments").unwrap_or(&none);
+        arguments.is_object() && schema.as_ref().is_none_or(|schema| schema.is_valid(arguments))
+    }
+
+    fn watch(&self, exchange: &Exchange) -> Arc<Watch> {
+        let (method, tool) = (&*exchange.request.method, exchange.tool().filter(|name| self.tools.contains_key(*name)));
+        let mut watches = if tool.is_some() { self.oracles.tools.lock() } else { self.oracles.methods.lock() };
+        let subject = tool.unwrap_or(method);
+        if let Some(known) = watches.get(subject) {
+            return Arc::clone(known);
+        }
+        let applies = |rule: &&Arc<Rule>| {
+            let is_about = |on: &On| match tool {
+                Some(tool) => on.admits_tool(self.client.guard.bindings.logical(tool)),
+                None => on.tool.is_none() && !rule.reads("tool") && (on.method.is_some() || rule.builtin.is_some()),
+            };
+            rule.on.as_ref().is_some_and(|on| on.admits_method(method) && is_about(on))
+        };
+        let tally = |rule: &Arc<Rule>| Tally { rule: Arc::clone(rule), passes: 0.into(), was_skipped: false.into() };
+        let watch = Watch {
+            subject: subject.to_owned(),
+            is_tool: tool.is_some(),
+            tallies: self.oracles.rules.iter().filter(applies).map(tally).collect(),
+            answered: 0.into(),
+            input_schema: OnceLock::new(),
+            output_schema: OnceLock::new(),
+        };
+        Arc::clone(watches.entry(subject.to_owned()).or_insert(Arc::new(watch)))
+    }
+
+    fn judge_in_logical_names(&self, rule: &Rule, watch: &Watch, exchange: &Arc<Exchange>, input: Input) -> Verdict {
+        let bindings = &self.client.guard.bindings;
+        let logical = bindings.logical(&watch.subject);
+        let (data, doubts) = self.matched.read(bindings, logical, exchange);
+        let arguments = bindings.of(logical).logical_arguments(exchange.arguments().clone());
+        let scope = || Arc::new(self.exchange_scope(exchange, input, data, Some(arguments)));
+        let mut verdict = self.judge_one(rule, watch, exchange, scope);
+        verdict.failure_mut().into_iter().for_each(|failure| failure.doubts.clone_from(&doubts));
+        verdict
+    }
+
+    fn judge_one(
+        &self,
+        rule: &Rule,
+        watch: &Watch,
+        exchange: &Exchange,
+        scope: impl FnOnce() -> Arc<Scope>,
+    ) -> Verdict {
+        if rule.when.is_some() || rule.builtin.is_none() {
+            let mut scope = Scope::inside(&scope());
+            match rule.when.as_ref().map(|when| when.holds(&scope)) {
+                Some(Ok(false)) => return Verdict::NotApplicable(String::new()),
+                Some(Err(error)) => return Verdict::unworkable(&error, &scope, Verdict::Error),
+                _ => {}
+            }
+            for (name, value) in &rule.lets {
+                match value.datum(&scope) {
+                    Ok(value) => scope.set(name.clone(), value),
+                    Err(error) => return Verdict::unworkable(&error, &scope, Verdict::Fail),
+                }
+            }
+            if rule.builtin.is_none() {
+                return Verdict::of_checks(&rule.expect, &scope);
+            }
+        }
+        let problem =
+            if rule.builtin == Some(Builtin::Shape) { misshapen(exchange) } else { self.misfit(watch, exchange) };
+        match problem {
+            Some(Some(problem)) => Verdict::Fail(Failure::saying(problem).into()),
+            Some(None) => Verdict::Pass,
+            None => Verdict::NotApplicable(String::new()),
+        }
+    }
+
+    /// How the structured content breaks the output schema. None where there is nothing to compare.
+    fn misfit(&self, watch: &Watch, exchange: &Exchange) -> Option<Option<String>> {
+        let declared = || self.tools.get(exchange.tool()?)?.definition.get("outputSchema").filter(|it| it.is_object());
+        let schema = watch.output_schema.get_or_init(|| validator(declared()?).ok()).as_ref()?;
+        let Some(content) = exchange.result().get("structuredContent") else {
+            return exchange
+                .is_ok()
+                .then(|| Some("the tool has an output schema, but gave no structuredContent".into()));
+        };
+        if content.is_null() && !exchange.is_ok() {
+            return None;
+        }
+        let error = if schema.is_valid(content) { None } else { schema.validate(content).err() };
+        Some(error.map(|error| format!("structuredContent{} breaks the output schema: {error}", error.instance_path())))
+    }
+
+    fn exchange_scope(
+        &self,
+        exchange: &Arc<Exchange>,
+        input: Input,
+        data: Option<Value>,
+        args: Option<Value>,
+    ) -> Scope {
+        let (exchange, secrets) = (Arc::clone(exchange), Arc::clone(self.client.secrets()));
+        let tool = exchange.tool().and_then(|name| self.tools.get(name)).map(|tool| tool.datum.clone());
+        let violation = if let Input::Broken(violation) = input { Some(violation.clone()) } else { None };
+        let reply = Record::new(cel::Reply { exchange: Arc::clone(&exchange), data, secrets });
+        Scope::inside(&self.scope).with_fields(Record::new(Seen { exchange, reply, tool, args, violation }))
+    }
+
+    /// Records what was only counted, and what belongs to no one exchange.
+    pub(super) fn settle_oracles(&self) {
+        let oracles = &self.oracles;
+        let pass = |rule: Option<&Arc<Rule>>, subject: &str, cases: u64| {
+            if let Some(rule) = rule.filter(|_| cases > 0) {
+                self.record(Finding { cases, ..Finding::new(rule, subject, Verdict::Pass) });
+            }
+        };
+        self.client.strays().iter().filter_map(|flaw| oracles.of_flaw(flaw, None)).for_each(|it| self.record(it));
+        let general =
+            FLAWS.map(|(_, builtin)| builtin).into_iter().chain([Builtin::SurvivesMessage, Builtin::AnswersMessage]);
+        general.for_each(|builtin| pass(oracles.builtin(builtin), SERVER, oracles.exchanges.load(Relaxed)));
+        let watches: Vec<_> = oracles.tools.lock().values().chain(oracles.methods.lock().values()).cloned().collect();
+        for watch in &watches {
+            watch.tallies.iter().for_each(|it| pass(Some(&it.rule), &watch.subject, it.passes.load(Relaxed)));
+            for builtin in [Builtin::SurvivesCall, Builtin::AnswersCall].into_iter().filter(|_| watch.is_tool) {
+                pass(oracles.builtin(builtin), &watch.subject, watch.answered.load(Relaxed));
+            }
+        }
+        for rule in oracles.rules.iter().filter(|rule| !self.has_result(rule) && !self.is_stopped()) {
+            let mut tallies = watches.iter().flat_map(|watch| &watch.tallies);
+            let was_skipped = tallies.any(|it| Arc::ptr_eq(&it.rule, rule) && it.was_skipped.load(Relaxed));
+            self.record(Finding::new(rule, NO_SUBJECT, self.unexercised(rule, was_skipped)));
+        }
+    }
+
+    fn unexercised(&self, rule: &Rule, was_skipped: bool) -> Verdict {
+        let is_about_calls = rule.on.as_ref().is_none_or(|on| on.method.is_none());
+        let has_output_schema = self.client.tools.iter().any(|tool| tool["outputSchema"].is_object());
+        if is_about_calls && self.tools.is_empty() {
+            Verdict::NotApplicable("the server has no tools".into())
+        } else if rule.builtin == Some(Builtin::OutputSchema) && !has_output_schema {
+            Verdict::NotApplicable("no tool has an output schema".into())
+        } else if was_skipped {
+            Verdict::NotApplicable("it applied to no exchange".into())
+        } else if is_about_calls {
+            Verdict::Untested(
+                "no call of its kind was made: give `examples` in the target file, or pass --allow-tool".into(),
+            )
+        } else {
+            Verdict::Untested("no exchange of its kind took place".into())
+        }
+    }
+}
+
+/// What is wrong with the result's shape or a notification's. None where there is neither.
+fn misshapen(exchange: &Exchange) -> Option<Option<String>> {
+    let (revision, result) = (exchange.revision.as_str(), exchange.result());
+    let mut notifications = exchange.reply.others.iter().filter(|message| message.is_notification()).peekable();
+    (result.is_object() || notifications.peek().is_some()).then(|| {
+        let of_result = result.is_object().then(|| shape::result_problem(revision, &exchange.request.method, result));
+        of_result.flatten().or_else(|| notifications.find_map(|it| shape::notification_problem(revision, &it.value)))
+    })
+}
+
+/// An invariant's variables.
+struct Seen {
+    exchange: Arc<Exchange>,
+    reply: Record,
+    tool: Option<Datum>,
+    args: Option<Value>,
+    violation: Option<Violation>,
+}
+
+impl Fields for Seen {
+    fn names(&self) -> &'static [&'static str] {
+        &["res", "req", "tool", "args", "input"]
+    }
+
+    fn field(&self, name: &str) -> Datum {
+        match (name, &self.violation) {
+            ("res", _) => self.reply.clone().into(),
+            ("req", _) => Record::new(cel::Request(Arc::clone(&self.exchange))).into(),
+            ("tool", _) => self.tool.clone().unwrap_or_else(|| Value::Null.into()),
+            ("args", _) => self.args.as_ref().unwrap_or(self.exchange.arguments()).into(),
+            (_, None) => json!({}).into(),
+            (_, Some(Violation { keyword, pointer, schema, offending, .. })) => {
+                let mut input = json!({"keyword": keyword, "pointer": pointer, "schema": schema});
+                offending.iter().for_each(|value| input["value"] = value.clone());
+                input.into()
+            }
+        }
+    }
+}
