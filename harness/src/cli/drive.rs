@@ -9,7 +9,7 @@ use super::options::{Choice, Reporting, TargetArgs};
 use super::terminal::{self, Progress};
 use super::{Error, bundled};
 use crate::run::{self, Run};
-use crate::target::{Secrets, Target};
+use crate::target::Target;
 
 pub const INTERRUPTED: u8 = 130;
 
@@ -43,7 +43,7 @@ pub async fn drive(options: &Options, doing: &str, work: impl Work) -> Result<u8
         let Some(target) = target else { return bundled::run_all(&driver, doing, work).await };
         let chosen = options.choice.choose(&target)?;
         chosen.catalog.ensure_matched(&options.choice.rules()?, &chosen.selection.rules)?;
-        terminal::heading(doing, &Secrets::of(&target).redact(&target.label()), target.file.as_deref());
+        terminal::heading(doing, &target.public_label(), target.file.as_deref());
         let report = driver.run(chosen.selection, &target, work).await?;
         Ok(Report { requested_profiles: chosen.requested, ..report })
     };
@@ -79,7 +79,7 @@ impl Driver<'_> {
 }
 
 /// The first signal asks the work to clean up and end. The second does not wait for that.
-pub async fn until_signalled_twice<T>(interrupt: &CancellationToken, work: impl Future<Output = T>) -> Option<T> {
+async fn until_signalled_twice<T>(interrupt: &CancellationToken, work: impl Future<Output = T>) -> Option<T> {
     let signals = async {
         signal().await;
         interrupt.cancel();
@@ -92,8 +92,17 @@ pub async fn until_signalled_twice<T>(interrupt: &CancellationToken, work: impl 
     }
 }
 
+/// For work with nothing to clean up but its processes, which end when it is dropped.
+pub async fn unless_signalled<T>(work: impl Future<Output = T>) -> Option<T> {
+    tokio::select! {
+        biased;
+        () = signal() => None,
+        done = work => Some(done),
+    }
+}
+
 #[cfg(unix)]
-pub async fn signal() {
+async fn signal() {
     use tokio::signal::unix::{SignalKind, signal};
     let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
     let mut listeners: Vec<_> = kinds.into_iter().flat_map(signal).collect();
@@ -103,7 +112,7 @@ pub async fn signal() {
 }
 
 #[cfg(not(unix))]
-pub async fn signal() {
+async fn signal() {
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending().await
     }

@@ -3,7 +3,7 @@
 use crate::client::ConnectError;
 use crate::files::FileError;
 use crate::rule::ChoiceError;
-use crate::run;
+use crate::{init, run};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -67,6 +67,15 @@ impl From<run::Error> for Error {
             run::Error::Connect(error) => error.into(),
             run::Error::Usage(why) => Self::Usage(why),
             run::Error::Unfit(why) => Self::Unreachable(why),
+        }
+    }
+}
+
+impl From<init::Error> for Error {
+    fn from(error: init::Error) -> Self {
+        match error {
+            init::Error::Connect(error) => error.into(),
+            init::Error::File(error) => error.into(),
         }
     }
 }

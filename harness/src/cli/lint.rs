@@ -2,31 +2,36 @@
 
 use std::path::PathBuf;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
+use serde_json::Value;
 
 use super::Error;
-use super::terminal::{print, printable};
+use super::drive::{INTERRUPTED, unless_signalled};
+use super::options::TargetArgs;
+use super::terminal::style::{BOLD, DIM};
+use super::terminal::{heading, print, printable};
+use crate::client::Client;
 use crate::files;
 use crate::lint::{Area, Finding, Grade, Review, Score, review};
-
-const DIM: Style = Style::new().dimmed();
-const BOLD: Style = Style::new().bold();
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Read the tools from a saved tools/list reply
-    #[arg(long, value_name = "FILE")]
-    tools: PathBuf,
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "command", "target"])]
+    tools: Option<PathBuf>,
     /// Print the grades and findings as JSON
     #[arg(long)]
     json: bool,
     /// Exit with 1 if a tool's grade is worse than this
     #[arg(long, value_name = "GRADE", ignore_case = true)]
     min_grade: Option<Grade>,
+    #[command(flatten)]
+    target: TargetArgs,
 }
 
 pub async fn run(args: Args) -> Result<u8, Error> {
-    let review = review(&files::read_tools(&args.tools)?);
+    let Some(definitions) = unless_signalled(definitions(&args)).await else { return Ok(INTERRUPTED) };
+    let review = review(&definitions?);
     let Some(server) = review.server else { return Err(Error::Unreachable("there is no tool to grade".into())) };
     if args.json {
         print(serde_json::to_string_pretty(&review).map_err(Error::usage)?);
@@ -35,6 +40,19 @@ pub async fn run(args: Args) -> Result<u8, Error> {
     }
     let is_too_low = review.tools.iter().any(|tool| args.min_grade.is_some_and(|least| tool.score.grade > least));
     Ok(u8::from(is_too_low))
+}
+
+async fn definitions(args: &Args) -> Result<Vec<Value>, Error> {
+    let announce = |what: &str, file| (!args.json).then(|| heading("Grading", what, file));
+    if let Some(path) = &args.tools {
+        announce(&path.display().to_string(), None);
+        return Ok(files::read_tools(path)?);
+    }
+    let target = args.target.require()?;
+    announce(&target.public_label(), target.file.as_deref());
+    let client = Client::connect(&target).await?;
+    client.close().await;
+    Ok(client.tools.iter().map(|tool| client.secrets().redact_json(tool)).collect())
 }
 
 fn show(review: &Review, server: Score) {

@@ -10,7 +10,7 @@ use gatevet_reports::{Level, Report, Status, counted};
 
 use super::Error;
 use super::bundled::{Gateway, Variant, own_program};
-use super::drive::{INTERRUPTED, signal};
+use super::drive::{INTERRUPTED, unless_signalled};
 use super::terminal::style::{BOLD, DIM, GREEN, RED};
 use super::terminal::{heading, print, printable};
 use crate::rule::Catalog;
@@ -52,10 +52,7 @@ impl Setting {
 type Troubles = BTreeMap<(String, String), (Status, Level, String)>;
 
 pub async fn run(args: Args) -> Result<u8, Error> {
-    tokio::select! {
-        passed = prove(&args) => passed.map(|passed| u8::from(!passed)),
-        () = signal() => Ok(INTERRUPTED),
-    }
+    unless_signalled(prove(&args)).await.map_or(Ok(INTERRUPTED), |passed| Ok(u8::from(!passed?)))
 }
 
 async fn prove(args: &Args) -> Result<bool, Error> {

@@ -37,11 +37,11 @@ impl ConnectError {
         self
     }
 
-    pub fn redacted(self, secrets: &Secrets) -> Self {
+    pub(super) fn redacted(self, secrets: &Secrets) -> Self {
         self.reworded(|why| secrets.redact(why).chars().take(2500).collect())
     }
 
-    pub fn of_identity(self, name: &str) -> Self {
+    pub(super) fn of_identity(self, name: &str) -> Self {
         self.reworded(|why| format!("for identity `{name}`: {why}"))
     }
 

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{ConnectError, Connection, Exchange, Request};
+use super::{Client, ConnectError, Connection, Exchange, Outcome, Request, Unopened};
+use crate::target::Identity;
 use crate::wire::limits::{IDLE_PAGES, LISTING_BYTES, PAGES};
 use crate::wire::{End, FlawKind};
 
@@ -85,4 +86,35 @@ pub(super) async fn tools(connection: &Connection) -> Result<Vec<Value>, Connect
         connection.list(Kind::Tools, &Request::default()).await.map_err(ConnectError::Unusable)?;
     let failed = !last.is_ok() && (declared && entries.is_empty() || last.reply.end != End::Complete);
     if failed { Err(ConnectError::from_reply(&last)) } else { Ok(entries) }
+}
+
+impl Client {
+    /// Each identity's tool definitions, in the target file's order. The guard learns of them all.
+    pub async fn list_for_everyone(&mut self) -> Result<Vec<Vec<Value>>, ConnectError> {
+        let mut lists = Vec::new();
+        for (name, identity) in &self.target().identities {
+            let listed = if lists.is_empty() { Ok(self.tools.clone()) } else { self.list_for(name, identity).await };
+            lists.push(listed.map_err(|error| error.of_identity(name).redacted(self.secrets()))?);
+        }
+        lists.iter().skip(1).for_each(|listed| self.learn(listed));
+        Ok(lists)
+    }
+
+    async fn list_for(&self, name: &str, identity: &Identity) -> Result<Vec<Value>, ConnectError> {
+        let refusal = match self.connection(name, identity).await {
+            Ok(connection) => {
+                let listing =
+                    connection.list(Kind::Tools, &Request::default()).await.map_err(ConnectError::Unusable)?;
+                if listing.last.is_ok() {
+                    return Ok(listing.entries);
+                }
+                listing.last
+            }
+            Err(Unopened::TurnedAway(refusal)) => refusal,
+            Err(failed) => return Err(failed.into()),
+        };
+        // To be turned away is a guest's due. For anyone else, a 401 means that nothing can be learnt about them.
+        let is_policy = refusal.outcome == Outcome::Refused && (identity.is_guest() || refusal.reply.status != 401);
+        if is_policy { Ok(Vec::new()) } else { Err(Unopened::TurnedAway(refusal).into()) }
+    }
 }

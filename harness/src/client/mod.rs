@@ -81,7 +81,7 @@ impl Client {
     }
 
     /// Takes note of tool definitions, such as those that only another identity is served.
-    pub fn learn(&mut self, tools: &[Value]) {
+    fn learn(&mut self, tools: &[Value]) {
         self.guard.learn(tools);
         self.site.learn_mirrors(tools);
     }

@@ -47,8 +47,7 @@ impl<'r> Session<'r> {
     pub async fn open(run: &'r Run, target: &Target) -> Result<Self, Error> {
         let mut client = Client::connect(target).await?;
         let gathered = async {
-            let lists = variables::lists(&client).await?;
-            lists.iter().for_each(|listed| client.learn(listed));
+            let lists = client.list_for_everyone().await?;
             run.selection
                 .profiles
                 .iter()

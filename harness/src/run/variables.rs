@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::Error;
 use super::access::{Access, Caller};
-use crate::client::{self, Client, ConnectError, Effect, Kind, NOWHERE, Request, Unopened};
+use crate::client::{self, Client, Effect, NOWHERE};
 use crate::rule::cel::{Datum, Scope};
-use crate::target::{Identity, KeyPath};
+use crate::target::KeyPath;
 
 /// A tool that some identity is served, or that the target file says is hidden.
 pub struct Tool {
@@ -18,33 +18,6 @@ pub struct Tool {
     /// The first identity that is served it, if the default one is not.
     pub holder: Option<String>,
     pub is_served: bool,
-}
-
-/// Each identity's tool definitions, in the target file's order.
-pub async fn lists(client: &Client) -> Result<Vec<Vec<Value>>, ConnectError> {
-    let mut lists = Vec::new();
-    for (name, identity) in &client.target().identities {
-        let listed = if lists.is_empty() { Ok(client.tools.clone()) } else { list(client, name, identity).await };
-        lists.push(listed.map_err(|error| error.of_identity(name).redacted(client.secrets()))?);
-    }
-    Ok(lists)
-}
-
-async fn list(client: &Client, name: &str, identity: &Identity) -> Result<Vec<Value>, ConnectError> {
-    let refusal = match client.connection(name, identity).await {
-        Ok(connection) => {
-            let listing = connection.list(Kind::Tools, &Request::default()).await.map_err(ConnectError::Unusable)?;
-            if listing.last.is_ok() {
-                return Ok(listing.entries);
-            }
-            listing.last
-        }
-        Err(Unopened::TurnedAway(refusal)) => refusal,
-        Err(failed) => return Err(failed.into()),
-    };
-    // To be turned away is a guest's due. For anyone else, a 401 means that nothing can be learnt about them.
-    let is_policy = refusal.outcome == client::Outcome::Refused && (identity.is_guest() || refusal.reply.status != 401);
-    if is_policy { Ok(Vec::new()) } else { Err(Unopened::TurnedAway(refusal).into()) }
 }
 
 /// The variables of every rule, and every tool by name.

@@ -160,6 +160,10 @@ impl Target {
         self.name.clone().or_else(address).unwrap_or_default()
     }
 
+    pub fn public_label(&self) -> String {
+        Secrets::of(self).redact(&self.label())
+    }
+
     pub fn timeout(&self) -> Duration {
         self.timeout.map_or(DEFAULT_TIMEOUT, |span| span.0)
     }

@@ -24,7 +24,8 @@ const SHORTEST_LEAK: usize = 6;
 #[schemars(with = "Given")]
 pub struct Secret {
     value: String,
-    from_env: bool,
+    /// The variable that it came from.
+    pub variable: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,12 +37,14 @@ enum Given {
 
 impl Secret {
     pub fn new(value: impl Into<String>) -> Self {
-        Self { value: value.into(), from_env: false }
+        Self { value: value.into(), variable: None }
     }
 
     pub fn from_env(name: &str) -> Result<Self, String> {
         let value = std::env::var(name).ok().filter(|value| !value.is_empty());
-        value.map(|value| Self { value, from_env: true }).ok_or_else(|| format!("the variable {name} is not set"))
+        value
+            .map(|value| Self { value, variable: Some(name.to_owned()) })
+            .ok_or_else(|| format!("the variable {name} is not set"))
     }
 
     pub fn expose(&self) -> &str {
@@ -98,7 +101,9 @@ impl Secrets {
                 secrets.add(names_a_credential(name).then_some(name), secret.expose());
             }
         }
-        for (name, secret) in target.env.iter().filter(|(name, secret)| secret.from_env || names_a_credential(name)) {
+        for (name, secret) in
+            target.env.iter().filter(|(name, secret)| secret.variable.is_some() || names_a_credential(name))
+        {
             secrets.add(names_a_credential(name).then_some(name), secret.expose());
         }
         for (name, identity) in &target.identities {
@@ -122,7 +127,9 @@ impl Secrets {
         // An identity may also say who it is, in a header such as `X-User`.
         let carriers = || identity.headers.iter().chain(&identity.env);
         let unnamed = !carriers().any(|(key, _)| names_a_credential(key));
-        for (key, secret) in carriers().filter(|(key, secret)| unnamed || secret.from_env || names_a_credential(key)) {
+        for (key, secret) in
+            carriers().filter(|(key, secret)| unnamed || secret.variable.is_some() || names_a_credential(key))
+        {
             self.add(name.filter(|_| unnamed || names_a_credential(key)), secret.expose());
         }
         identity.oauth.iter().for_each(|oauth| self.add(name, oauth.client_secret.expose()));
