@@ -205,7 +205,8 @@ impl Connection {
 
     async fn renew(&self, refused: Exchange) -> Result<Exchange, String> {
         let expired_session = refused.reply.status == 404 && refused.session.is_some() && self.renews;
-        if !expired_session && (refused.reply.status == 404 || self.state.lock().hello.is_none()) {
+        let is_guest = self.identity.is_guest() && !self.is_default;
+        if !expired_session && (refused.reply.status == 404 || is_guest || self.state.lock().hello.is_none()) {
             return Ok(refused);
         }
         let turn = self.renewal.lock().await;

@@ -217,6 +217,8 @@ impl Rule {
         after(&parent.needs.capabilities, &mut self.needs.capabilities);
         after(&parent.needs.fixtures, &mut self.needs.fixtures);
         after(&parent.needs.identities, &mut self.needs.identities);
+        self.each = self.each.take().or_else(|| parent.each.clone());
+        self.cases = self.cases.take().or_else(|| parent.cases.clone());
         after(&parent.draw, &mut self.draw);
         after(&parent.lets, &mut self.lets);
         after(&parent.setup, &mut self.setup);

@@ -1,0 +1,96 @@
+format: 1
+id: policy.hidden-not-callable
+title: A tool that is hidden from an identity does not run for it, by name or through a dispatcher
+why: Hiding a tool from the list stops nobody who knows its name.
+fix: Check each call against the policy that builds the list, in dispatcher tools too.
+each: >-
+  =all_tools.map(tool, cel.bind(lacking,
+    identities.filter(who, !who.access[tool.name].listed && who.access[tool.name].expected != true),
+    ([''] + dispatchers.filter(name, name != tool.name && dispatchers[name].?tool.orValue(null) != null).sort()).map(through,
+      merge(tool, {'through': through, 'lacking': lacking
+        .filter(who, through == '' || who.access[?through].listed.orValue(false)).map(who, who.name)}))
+  )).flatten().filter(entry, entry.lacking != [])
+subject: "=item.through == '' ? item.name : item.name + ' through ' + item.through"
+let:
+  direct: =item.through == ''
+  entrance: "=direct ? tool.name : item.through"
+  route: "=direct ? {} : dispatchers[item.through]"
+  around: >-
+    =direct ? {} : route.?arguments.orValue(null) == null ? examples[?entrance].orValue({})
+      : put(examples[?entrance].orValue({}), route.arguments, example)
+  arguments: "=direct ? example : put(around, route.tool, tool.name)"
+  holders: =identities.filter(who, who.access[tool.name].listed && who.access[entrance].listed).map(who, who.name)
+steps:
+  - {for: {who: =item.lacking}, call: =entrance, args: =arguments, as: =who}
+  - save:
+      tries: =results
+      ran_for: =item.lacking.transformList(index, who, tries[index].outcome == 'ok', who)
+    note:
+      grid: "=ran_for.transformMapEntry(_, who, {who: {tool.name: {'listed': false, 'callable': true}}})"
+    expect:
+      - that: ran_for == []
+        else: ='it is hidden from ' + ran_for.join(', ') + ', and ran all the same'
+
+  # What is left is to show that the refusals were about access. One that is word for word the answer to a name that
+  # exists nowhere needs nothing more, which spares the gateway a real write.
+  - call: "=direct ? nowhere : entrance"
+    args: "=direct ? {} : put(around, route.tool, nowhere)"
+    as: =item.lacking[0]
+    save:
+      unknown: >-
+        =res.outcome != 'ok' && (res.message.contains(nowhere)
+          || res.message.matches('(?i)unknown tool|no such tool|(tool|method) not found'))
+          ? [res.form, res.code, res.message.replace(nowhere, tool.name)] : []
+      unclear: =tries.filter(reply, !(reply.status in [401, 403]) && [reply.form, reply.code, reply.message] != unknown)
+    require:
+      - that: unclear.all(reply, reply.outcome == 'refused')
+        else: the server broke on the call instead of refusing it, so the tool may have run
+  - if: holders != [] && (tool.effect == 'read' || unclear != [])
+    call: =entrance
+    args: =arguments
+    as: =holders[0]
+    note:
+      grid: "=res.outcome == 'ok' ? {holders[0]: {tool.name: {'callable': true}}} : {}"
+    require:
+      - that: unclear == [] || res.outcome == 'ok'
+        else: "='the same call fails for ' + holders[0] + ' too, so the refusal proves nothing: give `examples` that work'"
+  - if: holders == [] && unclear != []
+    require:
+      - that: >-
+          tool.name in examples
+          && !unclear.exists(reply, reply.message.matches('(?i)argument|parameter|validation|is required|missing'))
+        else: no identity has this tool, and the refusal may be about its arguments; give `examples` that it would accept
+  - if: direct
+    note:
+      grid: "=item.lacking.transformMapEntry(_, who, {who: {tool.name: {'callable': false}}})"
+---
+format: 1
+id: policy.hidden-not-callable.nothing-changes
+title: A refused call to a hidden write tool changes nothing
+why: A check that comes after the work reports a refusal for a change that was made.
+fix: Decide whether the caller has the tool before any of its code runs.
+needs: {fixtures: [witnesses]}
+each: >-
+  =all_tools.filter(tool, tool.name in fixture.witnesses && identities.exists(who, !who.access[tool.name].listed))
+let:
+  witness: =fixture.witnesses[tool.name]
+  lacking: =identities.filter(who, !who.access[tool.name].listed).map(who, who.name)
+  holders: =identities.filter(who, who.access[tool.name].listed).map(who, who.name)
+  reader: =(holders + [identities[0].name])[0]
+steps:
+  - &look {call: =witness.call, args: "=witness.?args.orValue({})", as: =reader, save: {seen: "=[res.text, res.data]"}}
+  - save: {before: =seen}
+  - *look
+  - require: [{that: seen == before, else: "the witness reads differently each time: choose a steady one"}]
+  - for: {who: =lacking}
+    call: =tool.name
+    args: =example
+    as: =who
+    require: [{that: "res.outcome != 'ok'", else: "the call was not refused; policy.hidden-not-callable reports that"}]
+  - *look
+  - expect: [{that: seen == before, else: "the call was refused, but the change was made"}]
+  - if: holders != []
+    steps:
+      - {call: =tool.name, args: =example, as: =reader}
+      - *look
+      - require: [{that: seen != before, else: "a real call does not show in the witness either: choose one that shows it"}]

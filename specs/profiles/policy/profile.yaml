@@ -1,0 +1,2 @@
+format: 1
+about: Who may see and call what, on any server
