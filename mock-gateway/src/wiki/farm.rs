@@ -127,7 +127,8 @@ impl Farm {
             json_patch::merge(&mut farm, &changes);
         }
         // Only a reading of the file itself knows the line.
-        let located = |error: serde_json::Error| parse_yaml::<Self>(&name, &text).err().unwrap_or(in_file(error.to_string()));
+        let located =
+            |error: serde_json::Error| parse_yaml::<Self>(&name, &text).err().unwrap_or(in_file(error.to_string()));
         Self::deserialize(farm).map_err(located)?.checked().map_err(in_file)
     }
 
