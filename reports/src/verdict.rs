@@ -33,7 +33,7 @@ impl RuleResult {
     }
 
     /// What a baseline knows it by.
-    pub(crate) fn key(&self) -> (&str, &str) {
+    pub fn key(&self) -> (&str, &str) {
         (&self.rule, &self.subject)
     }
 }

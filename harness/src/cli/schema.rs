@@ -1,17 +1,43 @@
-//! `gatevet schema`.
+//! `gatevet schema` and `gatevet completions`: what editors and shells need in order to help.
+
+use gatevet_reports::{Baseline, Report};
+use schemars::generate::SchemaSettings;
 
 use super::Error;
+use super::terminal::print;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    kind: Kind,
+}
 
-pub async fn run(_args: Args) -> Result<u8, Error> {
-    Err(Error::Usage("not built yet".into()))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// A JSON report
+    Report,
+    /// A baseline of known failures
+    Baseline,
+}
+
+pub async fn run(args: Args) -> Result<u8, Error> {
+    // Draft 7 is the dialect that every editor's YAML support reads.
+    let generator = SchemaSettings::draft07().into_generator();
+    let schema = match args.kind {
+        Kind::Report => generator.into_root_schema_for::<Report>(),
+        Kind::Baseline => generator.into_root_schema_for::<Baseline>(),
+    };
+    print(serde_json::to_string_pretty(&schema).map_err(Error::usage)?);
+    Ok(0)
 }
 
 #[derive(clap::Args)]
-pub struct CompletionsArgs {}
+pub struct CompletionsArgs {
+    shell: clap_complete::Shell,
+}
 
-pub fn completions(_args: CompletionsArgs, _command: clap::Command) -> Result<u8, Error> {
-    Err(Error::Usage("not built yet".into()))
+pub fn completions(args: CompletionsArgs, mut command: clap::Command) -> Result<u8, Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut command, "gatevet", &mut script);
+    print(String::from_utf8_lossy(&script).trim_end());
+    Ok(0)
 }
