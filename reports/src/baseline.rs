@@ -96,13 +96,14 @@ impl Baseline {
     /// Writes the report's failures, as JSON if the name ends in `.json` and else as YAML.
     ///
     /// Entries already in the file stay as they are, unless this run shows that their failure is gone.
-    pub fn write(report: &Report, path: &Path) -> Result<(), Error> {
+    /// Gives the number of entries.
+    pub fn write(report: &Report, path: &Path) -> Result<usize, Error> {
         let baseline = Self::existing(path)?.updated(report);
         let text = match Format::of(path) {
             Some(Format::Json) => pretty_json(&baseline),
             _ => serde_saphyr::to_string(&baseline).map(|yaml| format!("{HEADING}{yaml}")).map_err(io::Error::other),
         };
-        write_whole(path, text)
+        write_whole(path, text).map(|()| baseline.known.len())
     }
 
     fn existing(path: &Path) -> Result<Self, Error> {

@@ -91,10 +91,10 @@ fn ensure_one_run(parts: &[Part]) -> Result<(), Error> {
     ensure_same(&all, "number of shards", ADVICE, count)?;
     ensure_same(&all, "seed", "Give every shard the same --seed", |report| report.seed.to_string())?;
     ensure_same(&all, "version of gatevet", "Run every shard with one version", |report| report.gatevet.clone())?;
-    ensure_same(&all, "choice of work", ADVICE, |report| listed(report.selection.iter().cloned()))?;
-    ensure_same(&all, "choice of profiles", ADVICE, |report| listed(report.requested_profiles.iter().cloned()))?;
 
     let ended: Vec<_> = parts.iter().filter(|part| part.report.cut_short.is_none()).collect();
+    ensure_same(&ended, "choice of work", ADVICE, |report| listed(report.selection.iter().cloned()))?;
+    ensure_same(&ended, "choice of profiles", ADVICE, |report| listed(report.requested_profiles.iter().cloned()))?;
     ensure_same(&ended, "revision", ADVICE, |report| listed(report.servers.iter().map(|s| s.revision.clone())))?;
     // Work is dealt out by tool, so shards that saw different lists may each have left a tool to the other.
     let everywhere = ended.iter().map(|part| part.report.tool_names()).reduce(|a, b| &a & &b).unwrap_or_default();
@@ -138,7 +138,8 @@ fn join_runs(mut whole: Report, mut run: Report) -> Report {
 fn absorb(whole: &mut Report, part: Report) {
     whole.cut_short = whole.cut_short.take().or(part.cut_short);
     whole.fail_on = whole.fail_on.max(part.fail_on);
-    whole.started_at = part.started_at.min(std::mem::take(&mut whole.started_at));
+    let starts = [part.started_at, std::mem::take(&mut whole.started_at)];
+    whole.started_at = starts.into_iter().filter(|start| !start.is_empty()).min().unwrap_or_default();
     whole.rules.extend(part.rules);
     unite(&mut whole.selection, part.selection, String::clone, |_, _| ());
     unite(&mut whole.requested_profiles, part.requested_profiles, String::clone, |_, _| ());

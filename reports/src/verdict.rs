@@ -50,6 +50,11 @@ impl Report {
         self.profiles = self.profile_verdicts();
     }
 
+    /// Nothing fails the run, and it is complete.
+    pub fn passed(&self) -> bool {
+        self.exit_code() == 0
+    }
+
     /// 0 passed, 1 findings, 3 cut short or nothing tested.
     pub fn exit_code(&self) -> u8 {
         match self.verdict {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anstyle::{AnsiColor, Style};
 use gatevet_reports::Report;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::Error;
+use super::terminal::style::{BOLD, GREEN, RED, YELLOW};
 use super::terminal::{print, printable};
 use crate::diff::{self, Change, Impact};
 use crate::files;
@@ -31,7 +31,7 @@ struct Side {
     report: Option<Report>,
 }
 
-pub async fn run(args: Args) -> Result<u8, Error> {
+pub fn run(args: Args) -> Result<u8, Error> {
     let (old, new) = (Side::read(&args.old)?, Side::read(&args.new)?);
     let mut changes = Vec::new();
     if let Some((old, new)) = old.tools.as_ref().zip(new.tools.as_ref()) {
@@ -77,7 +77,7 @@ impl Side {
                 None => Ok(Self { tools: Some(tools), report: None }),
             };
         }
-        let report = Report::read(path).map_err(Error::usage)?;
+        let report = Report::read(path)?;
         if let Some(shard) = report.shard.filter(|shard| shard.count > 1) {
             let advice = "merge the set with `gatevet report` first";
             return Err(Error::Usage(format!("{} is only shard {shard}: {advice}", path.display())));
@@ -93,15 +93,14 @@ impl Side {
 }
 
 fn print_group(changes: &[Change]) {
-    let (heading, colour) = match changes[0].impact {
-        Impact::Breaking => ("Breaking", AnsiColor::Red),
-        Impact::Review => ("To review", AnsiColor::Yellow),
-        Impact::Safe => ("Safe", AnsiColor::Green),
+    let (heading, style) = match changes[0].impact {
+        Impact::Breaking => ("Breaking", RED),
+        Impact::Review => ("To review", YELLOW),
+        Impact::Safe => ("Safe", GREEN),
     };
-    let (style, bold) = (colour.on_default().bold(), Style::new().bold());
     print(format!("\n{style}{heading}{style:#}"));
     for change in changes {
-        print(format!("  {bold}{}{bold:#}  {}", printable(&change.subject), printable(&change.message)));
+        print(format!("  {BOLD}{}{BOLD:#}  {}", printable(&change.subject), printable(&change.message)));
         for (label, witness) in [("was taken, is refused", &change.arguments), ("may now be returned", &change.result)]
         {
             if let Some(witness) = witness {

@@ -47,8 +47,13 @@ pub async fn drive(options: &Options, doing: &str, work: impl Work) -> Result<u8
         let report = driver.run(chosen.selection, &target, work).await?;
         Ok(Report { requested_profiles: chosen.requested, ..report })
     };
-    let Some(mut report) = until_signalled_twice(&driver.interrupt, running).await.transpose()? else {
-        return Ok(INTERRUPTED);
+    let unfinished = Report { seed: driver.seed, shard: options.choice.shard, ..Report::default() };
+    let mut report = match until_signalled_twice(&driver.interrupt, running).await {
+        None => return outputs.write_unfinished(unfinished, "interrupted").map(|()| INTERRUPTED),
+        Some(Err(Error::Unreachable(why))) => {
+            return outputs.write_unfinished(unfinished, &why).and(Err(Error::Unreachable(why)));
+        }
+        Some(ended) => ended?,
     };
     report.selection.extend(options.choice.selection_words());
     outputs.judge(&mut report);

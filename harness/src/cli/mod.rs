@@ -68,10 +68,10 @@ impl Command {
             Self::Generate(args) => generate::run(args).await,
             Self::Replay(args) => replay::run(args).await,
             Self::Init(args) => init::run(args).await,
-            Self::Diff(args) => diff::run(args).await,
-            Self::Report(args) => report::run(args).await,
+            Self::Diff(args) => diff::run(args),
+            Self::Report(args) => report::run(args),
             Self::Mock(args) => mock::run(args).await,
-            Self::Schema(args) => schema::run(args).await,
+            Self::Schema(args) => schema::run(args),
             Self::Completions(args) => schema::completions(args, Self::command()),
             Self::MockControl(options) => Ok(gatevet_mock::control::run(options).await.map(|()| 0)?),
         }

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::{Profile, Rule, validate};
 use crate::files::{self, FileError, suggest};
-use crate::target::Globs;
+use crate::target::{Globs, Target};
 
 pub const DEFAULT_PROFILES: [&str; 2] = ["protocol", "tools"];
 const PROFILE_FILE: &str = "profile";
@@ -119,6 +119,15 @@ impl Catalog {
             let hint = format!("{} There are: {}", suggest(name, &known), known.join(", "));
             ChoiceError::NoProfile { name: name.to_owned(), hint }
         })
+    }
+
+    /// The given profiles and then the target file's, each under its own spelling.
+    pub fn named(&self, given: &[String], target: &Target) -> Result<Vec<String>, ChoiceError> {
+        let file = target.file.clone().unwrap_or_default();
+        let from_file = target.profiles.iter().map(|name| {
+            self.profile(&name.value).map_err(|error| FileError::new(file.display(), Some(name.line), error).into())
+        });
+        given.iter().map(|name| self.profile(name)).chain(from_file).map(|found| Ok(found?.name.clone())).collect()
     }
 
     /// Every rule, by id.

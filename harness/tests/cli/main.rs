@@ -8,6 +8,7 @@ mod diff;
 mod fuzz;
 mod generate;
 mod init;
+mod library;
 mod lint;
 mod misbehaving;
 mod policy;

@@ -7,6 +7,7 @@ mod markdown;
 mod outline;
 mod sarif;
 mod side_by_side;
+mod text;
 
 use std::io;
 use std::path::Path;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::mark::{Mark, Tally};
 use crate::words::{counted, printable, printable_lines};
-use crate::{Level, Report, RuleResult, RuleText, Verdict};
+use crate::{FailOn, Level, Report, RuleResult, RuleText, Verdict};
 
 static NO_TEXT: RuleText =
     RuleText { title: String::new(), why: String::new(), fix: String::new(), source: None, file: String::new() };
@@ -186,6 +186,11 @@ impl<'a> Rule<'a> {
 }
 
 impl Entry<'_> {
+    /// It keeps the run from passing.
+    pub fn is_grave(&self, fail_on: FailOn) -> bool {
+        self.mark == Mark::Error || self.result.fails_run(fail_on)
+    }
+
     /// The subject, and its server where there are several.
     pub fn subject(&self) -> String {
         let RuleResult { subject, server, .. } = self.result;

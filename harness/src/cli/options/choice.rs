@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use gatevet_reports::Shard;
 
 use crate::cli::Error;
-use crate::files::FileError;
 use crate::rule::{Catalog, Selection};
 use crate::target::{Globs, Target};
 
@@ -62,20 +61,10 @@ impl Choice {
 
     pub fn choose(&self, target: &Target) -> Result<Chosen, Error> {
         let catalog = Catalog::load(&[&target.specs[..], &self.spec].concat())?;
-        let mut named = Vec::new();
-        for name in &self.profile {
-            named.push(catalog.profile(name)?.name.clone());
-        }
-        let given = named.len();
-        for name in &target.profiles {
-            let file = target.file.clone().unwrap_or_default();
-            let profile =
-                catalog.profile(&name.value).map_err(|error| FileError::new(file.display(), Some(name.line), error))?;
-            named.push(profile.name.clone());
-        }
+        let mut named = catalog.named(&self.profile, target)?;
         let selection = catalog.select(&catalog.active(named.iter().map(String::as_str))?, &self.rules()?)?;
         // A filter is a way to leave out the file's profiles.
-        named.truncate(if self.rule.is_empty() && self.tool.is_empty() { named.len() } else { given });
+        named.truncate(if self.rule.is_empty() && self.tool.is_empty() { named.len() } else { self.profile.len() });
         named.sort();
         named.dedup();
         Ok(Chosen { catalog, selection, requested: named })

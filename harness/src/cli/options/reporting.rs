@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gatevet_reports::{Baseline, Destination, FailOn, Report};
+use gatevet_reports::{Baseline, Destination, FailOn, Report, counted, printable};
 
 use crate::cli::Error;
 
@@ -59,8 +59,22 @@ impl Outputs<'_> {
 
     pub fn write(&self, report: &Report) -> Result<(), Error> {
         self.destinations.iter().try_for_each(|destination| destination.write(report))?;
-        // A run that was cut short has not seen every failure.
-        let baseline = self.options.write_baseline.as_ref().filter(|_| report.cut_short.is_none());
-        Ok(baseline.map_or(Ok(()), |path| Baseline::write(report, path))?)
+        let Some(path) = &self.options.write_baseline else { return Ok(()) };
+        let file = printable(&path.display().to_string());
+        if report.cut_short.is_some() {
+            eprintln!("{file} is not written, since a run that was cut short has not seen every failure");
+        } else {
+            let known = counted(Baseline::write(report, path)?, "known failure");
+            eprintln!("{file} lists {known}. To fail only on new ones, give --baseline {file}");
+        }
+        Ok(())
+    }
+
+    /// Writes the reports of a run that has no results, so that an earlier run's do not stand in for them.
+    pub fn write_unfinished(&self, mut report: Report, cause: &str) -> Result<(), Error> {
+        report.gatevet = env!("CARGO_PKG_VERSION").into();
+        report.cut_short = Some(cause.into());
+        report.conclude();
+        self.write(&report)
     }
 }
