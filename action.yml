@@ -4,7 +4,7 @@ branding: {icon: shield, color: blue}
 
 inputs:
   command:
-    description: check, fuzz, lint, replay, or report to merge the reports under `parts`.
+    description: check, fuzz, replay, or report to merge the reports under `parts`.
     default: check
   args:
     description: The target and any options, quoted as for a shell. No shell runs them, so variables are not expanded.

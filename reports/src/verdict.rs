@@ -22,6 +22,11 @@ impl RuleResult {
         self.baseline.as_ref().is_some_and(|listing| listing.stale)
     }
 
+    /// The last day of the baseline entry that no longer covers this failure.
+    pub fn expired(&self) -> Option<&str> {
+        self.baseline.as_ref().filter(|_| self.status == Status::Fail)?.expires.as_deref()
+    }
+
     /// Whether this result alone makes the verdict `fail`.
     pub fn fails_run(&self, fail_on: FailOn) -> bool {
         match (self.status, self.level) {
@@ -87,6 +92,13 @@ impl Report {
         }
         causes.extend(self.idle_profiles().map(|profile| format!("no rule of profile {profile} ran")));
         causes.iter().map(|cause| format!("nothing was tested: {cause}")).collect()
+    }
+
+    /// A `check` that reached its server and called none of its tools. Its pass says little about them.
+    pub fn called_no_tool(&self) -> bool {
+        self.command == Command::Check
+            && !self.servers.is_empty()
+            && self.servers.iter().all(|server| server.tool_calls == 0)
     }
 
     /// How many results have this status.

@@ -34,6 +34,7 @@ function filter() {
   for (const part of all("[data-part]")) {
     part.classList.toggle("out", !part.querySelector("[data-group]:not(.out)"));
   }
+  for (const fold of all(".more")) fold.toggleAttribute("open", words.length + marks.length > 0);
   const [left, total] = [all("[data-counted]:not(.out)").length, all("[data-counted]").length];
   shown.value = left < total ? `Showing ${left} of ${total}` : "";
 }
@@ -45,7 +46,9 @@ function reveal() {
     form.reset();
     filter();
   }
+  target.closest(".more")?.setAttribute("open", "");
   target.open = true;
+  target.scrollIntoView();
   target.querySelector("summary")?.focus();
 }
 

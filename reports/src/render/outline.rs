@@ -138,12 +138,13 @@ impl<'a> Outline<'a> {
     pub fn cautions(&self) -> Vec<String> {
         let shard =
             self.report.shard.map(|shard| format!("this is only shard {shard}; `gatevet report` merges the set"));
+        let idle = self.report.called_no_tool().then(|| "no real tool was called".into());
         let sentence = |phrase: String| {
             let mut phrase = printable(phrase.trim_end_matches('.'));
             phrase[..1].make_ascii_uppercase();
             phrase + "."
         };
-        self.report.gaps().into_iter().chain(shard).map(sentence).collect()
+        self.report.gaps().into_iter().chain(shard.or(idle)).map(sentence).collect()
     }
 }
 
@@ -200,10 +201,9 @@ impl Entry<'_> {
     /// The result's message on one line, and what the baseline has to say.
     pub fn message(&self) -> String {
         let message = printable(&self.result.message.lines().collect::<Vec<_>>().join(" "));
-        let expiry = self.result.baseline.as_ref().and_then(|listing| listing.expires.as_deref());
-        match (self.mark, expiry) {
+        match (self.mark, self.result.expired()) {
             (Mark::Stale, _) => "It passes now: remove it from the baseline.".into(),
-            (Mark::Fail | Mark::Warning, Some(day)) => {
+            (_, Some(day)) => {
                 format!("{message} (its baseline entry expired after {})", printable(day))
             }
             _ => message,

@@ -51,7 +51,10 @@ def failing(page: Page) -> None:
 
 
 def large(page: Page) -> None:
+    findings = page.locator("#findings article").first.locator("[data-mark]:visible")
+    expect(findings).to_have_count(5)
     page.locator("#search").fill("tool_007")
+    expect(findings).to_have_count(1)
     expect(page.locator("#shown")).to_have_text("Showing 20 of 10000")
     page.locator("#search").fill("")
 

@@ -13,13 +13,12 @@ from cmarkgfm.cmark import Options  # type: ignore[import-untyped]
 from junitparser import JUnitXml
 
 HOSTILE = "</script><img src=x>"
-OWN_TAGS = set("h2 h3 p b strong code pre details summary table thead tbody tr th td blockquote".split())
+OWN_TAGS = {"h2", "h3", "p", "b", "code", "pre", "details", "summary", "table", "thead", "tbody", "tr", "th", "td"}
 
 
 def junit(folder: Path) -> None:
     for name, expected in {"clean": (8, 0, 0), "failing": (8, 4, 0), "unreachable": (1, 0, 1)}.items():
         report = JUnitXml.fromfile(str(folder / f"{name}.xml"))
-        report.update_statistics()
         assert (report.tests, report.failures, report.errors) == expected, name
         failed = [case.name for suite in report for case in suite if case.is_failure]
         assert (f"shop.rule-0: {HOSTILE}" in failed) == (name == "failing"), failed

@@ -29,6 +29,9 @@ pub fn show(results: &[&RuleResult], text: &RuleText, is_grave: bool) {
     };
     print(format_args!("\n{style}{word:>10}{style:#}  {BOLD}{}{BOLD:#}: {}", first.rule, printable(&text.title)));
     row("on", &format!("{}: {}", subject(first), first.message));
+    if let Some(day) = first.expired() {
+        row("baseline", &format!("its entry expired after {day}"));
+    }
     if let Some(evidence) = &first.evidence {
         if is_grave { in_full(first, evidence, text) } else { in_brief(evidence) }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
-use gatevet_reports::{Command, NO_SUBJECT, Report, RuleResult, RuleText, Status, Verdict, counted};
+use gatevet_reports::{NO_SUBJECT, Report, RuleResult, RuleText, Status, Verdict, counted};
 
 use super::failure::{self, row};
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW};
@@ -66,7 +66,7 @@ pub fn verdict(report: &Report) {
         ));
     }
     let mut remarks = report.gaps();
-    if report.command == Command::Check && report.servers.iter().all(|server| server.tool_calls == 0) {
+    if report.called_no_tool() {
         remarks.push("no real tool was called".into());
     }
     let remarks: String = remarks.iter().map(|remark| format!("; {}", printable(remark))).collect();

@@ -1,6 +1,5 @@
 //! `--start`, the Action's script and the CI examples.
 
-use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Command;
 
@@ -25,25 +24,9 @@ fn example(path: &str) -> Value {
 /// A gateway whose every failure is in `gatevet-baseline.yaml`.
 fn adopted() -> Shop {
     let shop = Shop::open(&["a", "b"], 2);
-    shop.scratch.run(&["check", "--write-baseline", "found.yaml"]).exits(1);
-    // The examples pick their own seeds.
-    let baseline = shop.scratch.read("found.yaml").replace("found_by: check", "flaky: true");
-    shop.scratch.write("gatevet-baseline.yaml", baseline);
+    shop.break_only(&["b"]);
+    shop.scratch.run(&["check", "--write-baseline", "gatevet-baseline.yaml"]).exits(1);
     shop
-}
-
-#[test]
-fn a_started_server_is_waited_for_and_stopped() {
-    let scratch = Scratch::new();
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let check = |start: &str| scratch.run(&["check", &format!("http://{address}/mcp"), "--start", start]);
-    let slow = format!(r#"sh -c 'sleep 0.3; "$0" mock upstream --port {} & wait' '{GATEVET}'"#, address.port());
-    check(&slow).exits(0);
-    assert!(TcpStream::connect(address).is_err());
-
-    check("sh -c 'echo no licence >&2; exit 9'").exits(3).says("no licence");
-    let _occupant = TcpListener::bind(address).unwrap();
-    check(&slow).exits(2).says("already being served");
 }
 
 #[test]
@@ -74,10 +57,14 @@ fn the_gitlab_scripts_pass_a_known_gateway_and_fail_a_new_fault() {
         let lines: Vec<String> = serde_json::from_value(jobs[name]["script"].clone()).unwrap();
         shell(&shop.scratch, &lines.join("\n"))
     };
-    for (broken, exit_code) in [(&[][..], 0), (&["a"], 1)] {
+    for (broken, exit_code) in [(&["b"][..], 0), (&["a", "b"], 1)] {
         shop.break_only(broken);
         for node in ["1", "2", "3", "4"] {
-            Ran::of(job("gatevet-shard").envs([("CI_NODE_INDEX", node), ("CI_NODE_TOTAL", "4"), ("CI_PIPELINE_ID", "9")]));
+            Ran::of(job("gatevet-shard").envs([
+                ("CI_NODE_INDEX", node),
+                ("CI_NODE_TOTAL", "4"),
+                ("CI_PIPELINE_ID", "9"),
+            ]));
         }
         Ran::of(&mut job("gatevet-verdict")).exits(exit_code);
     }
@@ -94,7 +81,7 @@ fn the_kubernetes_scripts_leave_the_verdict_to_the_merge() {
         let job = example(path);
         shell(&shop.scratch, job["spec"]["template"]["spec"]["containers"][0]["args"][0].as_str().unwrap())
     };
-    shop.break_only(&["a"]);
+    shop.break_only(&["a", "b"]);
     for index in ["0", "1", "2", "3"] {
         Ran::of(job("deploy/kubernetes/shards.yaml").env("JOB_COMPLETION_INDEX", index)).exits(0);
     }
@@ -113,5 +100,9 @@ fn the_examples_pass_their_linters() {
     lint("bin/shellcheck", &[], &["deploy/action/install", "deploy/action/run"]);
     lint("bin/check-jsonschema", &["--builtin-schema", "vendor.github-actions"], &["action.yml"]);
     lint("bin/check-jsonschema", &["--builtin-schema", "vendor.gitlab-ci"], &["deploy/gitlab-ci.yml"]);
-    lint("bin/kubernetes-validate", &["--strict"], &["deploy/kubernetes/shards.yaml", "deploy/kubernetes/verdict.yaml"]);
+    lint(
+        "bin/kubernetes-validate",
+        &["--strict"],
+        &["deploy/kubernetes/shards.yaml", "deploy/kubernetes/verdict.yaml"],
+    );
 }

@@ -1,8 +1,6 @@
-use std::net::TcpListener;
-
 use super::outside;
 use super::shop::{HOSTILE, Shop};
-use crate::support::{Ran, Scratch, installed, repository};
+use crate::support::{GATEVET, Ran, Scratch, installed, repository};
 
 const EXTENSIONS: [&str; 5] = ["json", "xml", "sarif", "md", "html"];
 /// Text that is markup, or ends it, in some format.
@@ -26,10 +24,9 @@ fn reported() -> Shop {
     shop
 }
 
-/// Checks a port that nothing listens on.
+/// Checks a program that is no server.
 fn check_nobody(scratch: &Scratch, name: &str) {
-    let url = format!("http://{}/mcp", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    Ran::of(scratch.command(&["check", &url]).args(every_format(name))).exits(3);
+    Ran::of(scratch.command(&["check"]).args(every_format(name)).args(["--", GATEVET, "--version"])).exits(3);
 }
 
 #[test]
@@ -54,7 +51,8 @@ fn converting_gives_what_the_run_wrote() {
 #[test]
 fn gateways_are_set_side_by_side() {
     let Shop { scratch, .. } = &reported();
-    let compare = |more: &[&str]| scratch.run(&[&["report", "--side-by-side", "clean.json", "failing.json"], more].concat());
+    let compare =
+        |more: &[&str]| scratch.run(&[&["report", "--side-by-side", "clean.json", "failing.json"], more].concat());
     compare(&[]).exits(0).says("| shop.rule-0 (must) | ✅ passed | ❌ 2 of 4 failed |");
     compare(&["--report", "both.xml"]).exits(2).says(".html or .md");
 }
@@ -64,7 +62,9 @@ fn an_unreachable_server_replaces_an_earlier_pass() {
     let Shop { scratch, .. } = &reported();
     check_nobody(scratch, "clean");
     assert_eq!(scratch.json("clean.json")["complete"], false);
-    for (extension, sign) in EXTENSIONS.into_iter().zip(["incomplete", "<error", "\"error\"", "incomplete", "incomplete"]) {
+    for (extension, sign) in
+        EXTENSIONS.into_iter().zip(["incomplete", "<error", "\"error\"", "incomplete", "incomplete"])
+    {
         assert!(scratch.read(&format!("clean.{extension}")).contains(sign), "{extension}");
     }
     scratch.run(&["report", "clean.json"]).exits(3).says("cut short");
@@ -90,7 +90,9 @@ fn a_bad_path_is_refused_before_the_run() {
 fn a_newer_format_is_refused_by_name() {
     let shop = Shop::open(&["a"], 1);
     shop.scratch.write("next.json", r#"{"format": 2, "findings": []}"#);
-    for arguments in [&["report", "next.json"][..], &["diff", "next.json", "next.json"], &["check", "--baseline", "next.json"]] {
+    for arguments in
+        [&["report", "next.json"][..], &["diff", "next.json", "next.json"], &["check", "--baseline", "next.json"]]
+    {
         shop.scratch.run(arguments).exits(2).says("next.json has format 2");
     }
 }

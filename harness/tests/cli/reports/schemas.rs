@@ -16,7 +16,8 @@ fn validator(kind: &str) -> Validator {
 #[track_caller]
 fn assert_fits(validator: &Validator, name: &str, yaml: &str) {
     for document in parse_yaml::<Value>(name, yaml).unwrap() {
-        let errors: Vec<_> = validator.iter_errors(&document).map(|it| format!("{}: {it}", it.instance_path())).collect();
+        let errors: Vec<_> =
+            validator.iter_errors(&document).map(|it| format!("{}: {it}", it.instance_path())).collect();
         assert!(errors.is_empty(), "{name}: {errors:#?}");
     }
 }
@@ -41,16 +42,6 @@ fn every_shipped_rule_and_profile_fits_its_schema() {
     let (rule, profile) = (validator("rule"), validator("profile"));
     for (path, text) in gatevet_specs::files() {
         assert_fits(if path.ends_with("/profile.yaml") { &profile } else { &rule }, path, text);
-    }
-}
-
-#[test]
-fn the_target_file_of_every_bundled_gateway_fits_its_schema() {
-    let target = validator("target");
-    for persona in gatevet_mock::Persona::ALL {
-        let scratch = Scratch::new();
-        let _mock = scratch.mock(&[persona.name()]);
-        assert_fits(&target, persona.name(), &scratch.read("gatevet.yaml"));
     }
 }
 

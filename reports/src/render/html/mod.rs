@@ -15,6 +15,9 @@ use super::outline::{Outline, Profile, Rule};
 use crate::Report;
 use crate::words::{counted, printable_lines};
 
+/// The rest of a rule's findings are folded away, so that they do not push the other rules out of sight.
+const FINDINGS_IN_VIEW: usize = 5;
+
 #[derive(Template)]
 #[template(path = "report.html", whitespace = "minimize")]
 struct ReportPage<'a> {
