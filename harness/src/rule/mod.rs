@@ -39,7 +39,7 @@ pub struct Rule {
     pub fix: String,
     /// The section of a specification that the rule rests on.
     pub source: Option<String>,
-    /// An earlier rule of this file, whose `needs`, `draw`, `let`, `setup` and `cleanup` this one shares.
+    /// An earlier rule of this file, whose `needs`, `prepare`, `draw`, `let`, `setup` and `cleanup` this one shares.
     pub extends: Option<Located<String>>,
     #[serde(default)]
     pub needs: Needs,
@@ -50,6 +50,9 @@ pub struct Rule {
     /// `tools`, or a list. The rule runs once per entry.
     pub each: Option<Template>,
     pub subject: Option<Template>,
+    /// Run once, before any draw. What they save, `draw` and every case see.
+    #[serde(default)]
+    pub prepare: Steps,
     #[serde(default)]
     pub draw: IndexMap<String, Draw>,
     /// How many draws to try.
@@ -219,6 +222,7 @@ impl Rule {
         after(&parent.needs.identities, &mut self.needs.identities);
         self.each = self.each.take().or_else(|| parent.each.clone());
         self.cases = self.cases.take().or_else(|| parent.cases.clone());
+        after(&parent.prepare, &mut self.prepare);
         after(&parent.draw, &mut self.draw);
         after(&parent.lets, &mut self.lets);
         after(&parent.setup, &mut self.setup);

@@ -49,11 +49,12 @@ fn kind(rule: &Rule) -> Result<(), Wrong> {
     ensure(rule.on.is_some() || !takes_on, line, "an invariant needs `on`, to say which exchanges it is judged on")?;
     ensure(rule.on.is_none() || takes_on, line, "`on` goes with the rule's own `expect`")?;
     let runs = [&rule.each, &rule.subject, &rule.cases].iter().any(|key| key.is_some())
-        || !(rule.draw.is_empty() && rule.cover.is_empty() && rule.setup.is_empty() && rule.cleanup.is_empty());
+        || [&rule.prepare, &rule.setup, &rule.cleanup].iter().any(|steps| !steps.is_empty())
+        || !(rule.draw.is_empty() && rule.cover.is_empty());
     ensure(
         rule.is_scenario() || !runs,
         line,
-        "`each`, `subject`, `draw`, `cases`, `cover`, `setup` and `cleanup` need `steps`",
+        "`each`, `subject`, `prepare`, `draw`, `cases`, `cover`, `setup` and `cleanup` need `steps`",
     )?;
     ensure(!rule.is_scenario() || expects(&rule.steps), line, "no step has an `expect`, so the rule could not fail")?;
     if let Some(Template::Literal(each)) = &rule.each {
@@ -148,10 +149,12 @@ impl Names {
             self.define(["req", "res", "tool", "args", "input"]);
         }
         rule.when.iter().try_for_each(|when| self.expression(when))?;
-        self.templates(rule.subject.iter().chain(&rule.cases))?;
+        self.templates(&rule.subject)?;
         if rule.each.is_some() {
             self.define(["example"]);
         }
+        self.steps(&rule.prepare)?;
+        self.templates(&rule.cases)?;
         for (name, draw) in &rule.draw {
             self.templates([&draw.schema])?;
             if let Template::Literal(schema) = &draw.schema {

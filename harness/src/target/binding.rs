@@ -24,6 +24,8 @@ pub struct Binding {
     pub arguments: BTreeMap<KeyPath, KeyPath>,
     /// Arguments added to every call.
     pub with: Map<String, Value>,
+    /// Logical arguments that the gateway does not take.
+    pub without: Vec<String>,
     /// Where the data sits in a result.
     pub root: Option<KeyPath>,
     /// From a logical path to the gateway's, below `root`.
@@ -41,6 +43,7 @@ impl Bindings {
         let own = own.unwrap_or_default();
         all.arguments.extend(own.arguments);
         all.with.extend(own.with);
+        all.without.extend(own.without);
         all.result.extend(own.result);
         Binding { tool: own.tool, root: own.root.or(all.root), ..all }
     }
@@ -75,6 +78,9 @@ impl Bindings {
 
 impl Binding {
     pub fn arguments(&self, mut logical: Value) -> Value {
+        if let Some(arguments) = logical.as_object_mut() {
+            arguments.retain(|name, _| !self.without.contains(name));
+        }
         rearrange(&mut logical, self.arguments.iter());
         if let Some(arguments) = logical.as_object_mut() {
             for (key, value) in &self.with {
@@ -141,6 +147,11 @@ mod tests {
         let binding = binding(json!({"arguments": {"a": "b", "b": "a", "n": "at.n"}, "with": {"at": {"db": 1}}}));
         let bound = binding.arguments(json!({"a": 1, "b": null, "n": 3, "other": 4}));
         assert_eq!(bound, json!({"a": null, "b": 1, "at": {"n": 3, "db": 1}, "other": 4}));
+    }
+
+    #[test]
+    fn arguments_that_the_gateway_lacks_are_left_out() {
+        assert_eq!(binding(json!({"without": ["a"]})).arguments(json!({"a": 1, "b": 2})), json!({"b": 2}));
     }
 
     #[test]

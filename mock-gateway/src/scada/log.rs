@@ -69,7 +69,8 @@ impl Log {
 
     fn masked(&self, message: &str) -> String {
         let most = usize::from(self.faults.has(Mistake::LogsMaskFirstOnly));
-        let message = COOKIE.replacen(message, most, "${1}${2}***").into_owned();
+        let overlooked = self.faults.has(Mistake::LogsMaskUpperCaseOnly) && message.contains("jsessionid");
+        let message = COOKIE.replacen(message, most, if overlooked { "$0" } else { "${1}${2}***" }).into_owned();
         if self.faults.has(Mistake::LogsShowKeys) {
             return message;
         }

@@ -29,6 +29,7 @@ settings: {note: "", auditProfile: PlantAudit, requestTimeoutSeconds: 30}
 reportSchedules:
   DailyProduction: {project: Packaging, cron: "0 6 * * *", format: pdf}
   WeeklyEnergy: {project: Utilities, cron: "0 7 * * 1", format: csv}
+  Sandbox: {cron: "0 0 * * *"}
 
 tags:
   "[default]Line1/Running": {value: true}

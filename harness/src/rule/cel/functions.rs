@@ -20,6 +20,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use super::Datum;
 use super::datum::{bytes, entries, to_json};
+use super::prose::{mentions, suggests};
 use super::scope::{BINDINGS, Bound};
 use crate::generate::{Generator, validator};
 use crate::wire::json;
@@ -50,6 +51,8 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("findAll", find_all),
     ("glob", |it| Ok(globset::Glob::new(it.text(1)?)?.compile_matcher().is_match(it.text(0)?).into())),
     ("mentions", |it| Ok(mentions(it.text(0)?, it.text(1)?).into())),
+    ("suggests", |it| Ok(suggests(it.text(0)?, it.text(1)?, &it.parsed::<Vec<String>>(2)?).into())),
+    ("distance", |it| Ok(json!(strsim::osa_distance(it.text(0)?, it.text(1)?)).into())),
     ("times", times),
     ("toBase64", |it| Ok(BASE64_STANDARD.encode(it.bytes(0)?).into())),
     ("fromBase64", |it| Ok(BASE64_STANDARD.decode(it.text(0)?)?.into())),
@@ -178,12 +181,6 @@ fn find_all(it: &Arguments) -> Outcome {
     let regex = pattern(it.text(1)?)?;
     let found = regex.captures_iter(it.text(0)?).filter_map(|groups| groups.get(1).or(groups.get(0)));
     Ok(found.map(|part| Datum::from(part.as_str().to_owned())).collect())
-}
-
-pub fn mentions(text: &str, word: &str) -> bool {
-    let in_name = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(in_name) && !text[at + word.len()..].starts_with(in_name))
 }
 
 fn times(it: &Arguments) -> Outcome {

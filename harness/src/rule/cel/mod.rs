@@ -3,6 +3,7 @@
 mod datum;
 mod explain;
 mod functions;
+mod prose;
 mod record;
 mod reply;
 mod scope;
@@ -17,7 +18,7 @@ use cel::common::types::CelBool;
 use cel::common::value::Val;
 use cel::{Context, Env, ExecutionError, IdedExpr, extensions};
 pub use datum::Datum;
-pub use functions::mentions;
+pub use prose::mentions;
 pub use record::{Fields, Record};
 pub use reply::{Reply, Request};
 use schemars::JsonSchema;

@@ -62,7 +62,9 @@ fn flatten<'r>(steps: &'r Steps, is_sure: bool, all: &mut Vec<(&'r Step, bool)>)
 
 fn all_steps(rule: &Rule) -> Vec<(&Step, bool)> {
     let mut all = Vec::new();
-    [&rule.steps, &rule.setup, &rule.cleanup].into_iter().for_each(|steps| flatten(steps, true, &mut all));
+    [&rule.steps, &rule.prepare, &rule.setup, &rule.cleanup]
+        .into_iter()
+        .for_each(|steps| flatten(steps, true, &mut all));
     all
 }
 

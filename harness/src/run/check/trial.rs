@@ -68,11 +68,7 @@ struct Runner<'a> {
 impl Runner<'_> {
     async fn all_cases(&mut self) -> Result<(), Halt> {
         let rule = &self.unit.rule;
-        if let Some(tool) = self.unit.tool.filter(|_| rule.reads("example")) {
-            let mut scope = Scope::inside(&self.scope);
-            scope.set("example", self.session.example(tool).await?);
-            self.scope = Arc::new(scope);
-        }
+        self.prepare().await?;
         let mut draws = Draws::new(self.unit, &self.scope, self.session.run.seed).map_err(Halt::Decided)?;
         let (mut uncovered, mut discarded): (Vec<_>, _) = (rule.cover.iter().collect(), None);
         while let Some(drawn) = draws.next(uncovered.is_empty()) {
@@ -95,6 +91,26 @@ impl Runner<'_> {
             (_, Some((name, _))) => Err(Halt::untested(format!("the situation `{name}` never came up"))),
             _ => Ok(()),
         }
+    }
+
+    /// Works out what every case shares.
+    async fn prepare(&mut self) -> Result<(), Halt> {
+        let (rule, mut scope) = (&self.unit.rule, Scope::inside(&self.scope));
+        if let Some(tool) = self.unit.tool.filter(|_| rule.reads("example")) {
+            scope.set("example", self.session.example(tool).await?);
+        }
+        let case = Case::new(self.session, Some(self.unit));
+        let mut ran = case.run(&rule.prepare, Phase::Setup, &mut scope).await;
+        let Trace { exchanges, doubts, .. } = case.take_trace();
+        case.finish().await;
+        if let Err(Halt::Decided(verdict)) = &mut ran
+            && let Some(failure) = verdict.failure_mut()
+        {
+            failure.doubts = doubts;
+            attach(failure, &Drawn::new(), &exchanges);
+        }
+        (self.scope, self.last) = (Arc::new(scope), exchanges.last().cloned());
+        ran
     }
 
     /// Gives the variables as the steps left them.

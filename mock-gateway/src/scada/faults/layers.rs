@@ -9,7 +9,7 @@ use json_patch::PatchOperation;
 use serde_json::Value;
 
 use super::{Faults, Mistake};
-use crate::scada::interface::Listed;
+use crate::scada::interface::{DRY_RUN, Listed};
 use crate::scada::plant::archive::Archive;
 use crate::scada::refusal::{Cause, Refusal};
 use crate::scada::transaction::Transaction;
@@ -37,6 +37,7 @@ pub(in crate::scada) fn before_checks(
                     !tool.is_unknown(name)
                 }
                 (Mistake::UnknownNullIgnored, _) => !(value.is_null() && tool.is_unknown(name)),
+                (Mistake::UnknownUnderscoreIgnored, _) => !name.starts_with('_'),
                 (Mistake::ExplainIgnoresArgs, "policy_explain") => name != "args",
                 _ => true,
             });
@@ -55,6 +56,9 @@ pub(in crate::scada) fn rewrite_outcome(
     mut outcome: Result<Value, Refusal>,
 ) -> Result<Value, Refusal> {
     match (faults.0, &mut outcome) {
+        (Some(Mistake::DryRunRefused), Ok(result)) if tool.spec.name == "tag_write" && result[DRY_RUN] == true => {
+            return Cause::InvalidArguments.refuse("A tag cannot be written as a dry run.", "Make the call itself.");
+        }
         (Some(mistake), Ok(result)) => rewrite_result(mistake, &tool.spec.name, result),
         (Some(mistake), Err(refusal)) => rewrite_refusal(mistake, &tool.spec.name, refusal),
         (None, _) => {}
@@ -81,6 +85,9 @@ fn rewrite_result(mistake: Mistake, tool: &str, result: &mut Value) {
         }
         (Mistake::TruncatedAtBound, "db_query") => {
             result["truncated"] = (result["rowCount"] == result["maxRows"]).into()
+        }
+        (Mistake::RowCountIncludesProbe, "db_query") if result["truncated"] == true => {
+            result["rowCount"] = result["rowCount"].as_u64().map(|count| count + 1).into();
         }
         (Mistake::TruncationUnreported, "db_query") => result["truncated"] = false.into(),
         (Mistake::ExplainDropsNulls, "policy_explain") => drop_nulls(&mut result["argumentsEvaluated"]),

@@ -21,6 +21,9 @@ mistakes! {
     UnknownNullIgnored "unknown-null-ignored"
         "An unknown argument passes if its value is null"
         ["strict.unknown-argument-refused"]
+    UnknownUnderscoreIgnored "unknown-underscore-ignored"
+        "Any argument that starts with an underscore passes, as _meta does"
+        ["strict.unknown-argument-refused"]
     UnknownArgumentInOtherForm "unknown-argument-in-other-form"
         "An unknown argument and a missing one give different kinds of error"
         ["strict.unknown-argument-refused"]
@@ -54,6 +57,9 @@ mistakes! {
     DryRunNotOffered "dry-run-not-offered"
         "gateway_call takes no dryRun"
         ["strict.dry-run-offered"]
+    DryRunRefused "dry-run-refused"
+        "tag_write declares dryRun, and refuses it"
+        ["strict.dry-run-offered.accepted", "strict.dry-run-same-gates"]
     DryRunWrites "dry-run-writes"
         "A dry run of project_resource_write writes"
         ["strict.dry-run-changes-nothing"]
@@ -81,6 +87,9 @@ mistakes! {
     LogsMaskFirstOnly "logs-mask-first-only"
         "Only the first cookie of a log entry is masked"
         ["scada.logs-masked"]
+    LogsMaskUpperCaseOnly "logs-mask-upper-case-only"
+        "A session id in a URL, where it is spelt jsessionid, is not masked"
+        ["scada.logs-masked.planted"]
     LogsSuggestTyposOnly "logs-suggest-typos-only"
         "gateway_logs knows no synonyms of contains"
         ["scada.logs-suggests-contains"]
@@ -117,6 +126,9 @@ mistakes! {
     TruncationUnreported "truncation-unreported"
         "db_query cuts rows and says that it did not"
         ["scada.bounded-query"]
+    RowCountIncludesProbe "row-count-includes-probe"
+        "rowCount counts the further row that db_query fetches to see whether there are more"
+        ["scada.bounded-query"]
     GraphHidesSkipped "graph-hides-skipped"
         "The dependency graph does not say what it skipped"
         ["scada.bounded-graph", "scada.bounded-graph.generated"]
@@ -131,6 +143,9 @@ mistakes! {
         ["scada.bounded-logs"]
     LogsPagesOverlap "logs-pages-overlap"
         "Each page of the log repeats the last entry of the one before"
+        ["scada.bounded-logs"]
+    LogsCursorDropsFilter "logs-cursor-drops-filter"
+        "Only the first page of a search of the log is filtered"
         ["scada.bounded-logs"]
     LogsNeverEnd "logs-never-end"
         "An empty page of the log says that there is more"

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 pub(super) use self::database::Database;
 pub(super) use self::projects::{Project, Projects, Properties};
 pub(super) use self::resource::{Kind, Resource};
-pub(super) use self::tags::{Reading, Tag, Tags, split_provider};
+pub(super) use self::tags::{Reading, Tags, split_provider};
 use super::config::Config;
 use super::refusal::{Cause, Refusal};
 use crate::sdk::JsonObject;

@@ -95,7 +95,8 @@ fn logs(tx: &mut Transaction, query: LogQuery) -> Result<LogPage, Refusal> {
         let remedy = "Pass the `cursor` of the page before, or leave it out.";
         Cause::InvalidArguments.refusal(format!("{} is not a `cursor` of this log.", quoted(cursor)), remedy)
     })?;
-    let needle = query.contains.to_lowercase();
+    let is_dropped = query.cursor.is_some() && tx.makes(Mistake::LogsCursorDropsFilter);
+    let needle = if is_dropped { String::new() } else { query.contains.to_lowercase() };
     let log = tx.gateway.log.lock();
     let mut matches =
         log.after(after).filter(|entry| entry.level >= query.level && entry.message.to_lowercase().contains(&needle));
