@@ -130,6 +130,13 @@ impl From<Format> for u32 {
     }
 }
 
+/// For a section whose every line is commented out, which YAML reads as null.
+pub fn or_default<'de, T: Default + serde::Deserialize<'de>, D: serde::Deserializer<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    <Option<T> as serde::Deserialize>::deserialize(from).map(Option::unwrap_or_default)
+}
+
 /// ` Did you mean ...?` if one of the known names is near, else nothing.
 pub fn suggest(name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let name = name.to_lowercase();

@@ -72,10 +72,15 @@ impl Command {
             Self::Report(args) => report::run(args),
             Self::Mock(args) => mock::run(args).await,
             Self::Schema(args) => schema::run(args),
-            Self::Completions(args) => schema::completions(args, Self::command()),
+            Self::Completions(args) => schema::completions(args, definition()),
             Self::MockControl(options) => Ok(gatevet_mock::control::run(options).await.map(|()| 0)?),
         }
     }
+}
+
+/// Every subcommand and option.
+pub fn definition() -> clap::Command {
+    Command::command()
 }
 
 /// The whole program.

@@ -1,7 +1,9 @@
 //! From an identity to the headers that prove it.
 
 use reqwest::Method;
-use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use reqwest::header::{
+    ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, USER_AGENT,
+};
 
 use super::site::Site;
 use crate::target::{Basic, Identity, OAuth, Secret};
@@ -15,6 +17,8 @@ pub async fn headers(site: &Site, identity: &Identity, is_default: bool) -> Resu
     headers.insert(USER_AGENT, HeaderValue::from_static(AGENT));
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    // With no word on this, a server may compress, and a small body could swell without limit.
+    headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
     let url = identity.url.as_ref().or(site.target.url.as_ref()).filter(|_| is_default);
     let in_url = url
         .and_then(|url| Some(Basic { user: Secret::new(url.0.username()), password: Secret::new(url.0.password()?) }));

@@ -71,13 +71,17 @@ impl Oracles {
         self.rules.iter().find(|rule| rule.builtin == Some(builtin))
     }
 
+    /// The rule that a flaw breaks.
+    pub fn about(&self, flaw: &Flaw) -> Option<&Arc<Rule>> {
+        self.builtin(FLAWS.into_iter().find(|(kind, _)| *kind == flaw.kind)?.1)
+    }
+
     fn of_flaw(&self, flaw: &Flaw, exchange: Option<&Arc<Exchange>>) -> Option<Finding> {
-        let (_, builtin) = FLAWS.into_iter().find(|(kind, _)| *kind == flaw.kind)?;
         let failure = match (Failure::saying(&flaw.message), exchange) {
             (failure, Some(exchange)) => failure.shown_by(exchange),
             (failure, None) => Failure { values: vec![("received".into(), flaw.text.clone())], ..failure },
         };
-        Some(Finding::new(self.builtin(builtin)?, SERVER, Verdict::Fail(failure.into())))
+        Some(Finding::new(self.about(flaw)?, SERVER, Verdict::Fail(failure.into())))
     }
 }
 

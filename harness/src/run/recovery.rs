@@ -60,7 +60,12 @@ impl Session<'_> {
         match &exchange.reply.end {
             _ if !exchange.is_unanswered() => return Ok(()),
             End::OverLimit(why) => return Err(Halt::error(why)),
-            End::Unreadable(_) => return Ok(()),
+            End::Unreadable(why) if !exchange.request.is_deliberate() => {
+                if let Some(rule) = exchange.reply.flaws.iter().find_map(|flaw| self.oracles.about(flaw)) {
+                    return Err(Halt::untested(format!("a reply could not be read ({why}); see {}", rule.id())));
+                }
+            }
+            End::Unreadable(_) => {}
             _ => self.ensure_alive(Some(exchange)).await.map_err(Halt::Died)?,
         }
         if exchange.request.is_deliberate() {

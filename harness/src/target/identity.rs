@@ -26,6 +26,12 @@ pub struct Identity {
     pub hidden: Option<Vec<String>>,
 }
 
+/// A name with nothing after it is a guest.
+pub fn with_bare_guests<'de, D: serde::Deserializer<'de>>(from: D) -> Result<IndexMap<String, Identity>, D::Error> {
+    let given: IndexMap<String, Option<Identity>> = crate::files::or_default(from)?;
+    Ok(given.into_iter().map(|(name, identity)| (name, identity.unwrap_or_default())).collect())
+}
+
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Basic {

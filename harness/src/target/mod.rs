@@ -40,10 +40,10 @@ pub struct Target {
     /// A command that starts the HTTP server at `url`.
     pub start: Option<CommandLine>,
     /// Variables for a server that gatevet starts.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub env: IndexMap<String, Secret>,
     /// Headers for every request.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub headers: IndexMap<String, Secret>,
     pub ca_cert: Option<PathBuf>,
     pub client_cert: Option<PathBuf>,
@@ -53,35 +53,35 @@ pub struct Target {
     /// Requests a second.
     pub rate: Option<NonZeroU32>,
     /// Profiles beside the default ones.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub profiles: Vec<Located<String>>,
     /// Your own rules.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub specs: Vec<PathBuf>,
     /// Callers. The first is the default.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "identity::with_bare_guests")]
     pub identities: IndexMap<String, Identity>,
     /// Further secrets that no reply or output may hold.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub secrets: IndexMap<String, Secret>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub fixtures: Map<String, Value>,
     /// Per tool, arguments that it accepts.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub examples: BTreeMap<String, Map<String, Value>>,
     /// Tools that change nothing.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub reads: Globs,
     /// Tools that change something, whatever they declare.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub writes: Globs,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub dispatchers: BTreeMap<String, Dispatcher>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub bindings: Bindings,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub commands: Commands,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "files::or_default")]
     pub allow: Allow,
     /// The file that this came from.
     #[serde(skip)]

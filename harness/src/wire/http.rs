@@ -8,6 +8,7 @@ use bytes::Bytes;
 use futures::StreamExt;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Method, Request, Response, Url};
+use rustls::crypto::CryptoProvider;
 
 use super::events::{events, media_type, message};
 use super::limits::{KEPT_MESSAGES, MESSAGE_BYTES, SERVER_REQUESTS, too_large};
@@ -16,6 +17,11 @@ use crate::target::Target;
 
 const EVENT_STREAM: &str = "text/event-stream";
 
+#[allow(deprecated, reason = "the post-quantum provider needs a large C library built")]
+pub fn cryptography() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 /// A pool of connections that follows no redirect, uses no proxy and repeats no request.
 #[derive(Clone)]
 pub struct Http(reqwest::Client);
@@ -23,8 +29,7 @@ pub struct Http(reqwest::Client);
 impl Http {
     pub fn new(target: &Target) -> Result<Self, String> {
         // An error here means that a provider is already in place.
-        #[allow(deprecated, reason = "the post-quantum provider needs a large C library built")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        let _ = Arc::unwrap_or_clone(cryptography()).install_default();
         let pem = |path: &Path| std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()));
         let bad = |path: &Path, what: &str| format!("{} does not hold {what} in PEM form", path.display());
         let mut builder = reqwest::Client::builder()
@@ -196,7 +201,11 @@ fn judge(id: &serde_json::Value, media: &str, outgoing: &Outgoing, reply: &mut R
         (status, None) => {
             let encoded = header(reqwest::header::CONTENT_ENCODING).map(|coding| format!(", in unasked-for {coding}"));
             let form = if media.is_empty() { String::new() } else { format!(" as {media}") };
-            Err(End::Unreadable(format!("HTTP {status} came{form}{} with no response", encoded.unwrap_or_default())))
+            let problem = format!("HTTP {status} came{form}{} with no response", encoded.unwrap_or_default());
+            // A stream may be cut for good reasons. Any other form of success owes a response.
+            let kind = if media == "application/json" { FlawKind::StrictJson } else { FlawKind::ContentType };
+            reply.flaws.extend((media != EVENT_STREAM).then(|| kind.shown_by(&reply.plain_body, &problem)));
+            Err(End::Unreadable(problem))
         }
     }
 }

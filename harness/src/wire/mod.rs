@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-pub use http::Http;
+pub use http::{Http, cryptography};
 pub use message::Message;
 use parking_lot::Mutex;
 pub use pipe::Pipe;

@@ -19,6 +19,7 @@ use cel::common::value::Val;
 use cel::{Context, Env, ExecutionError, IdedExpr, extensions};
 pub use datum::Datum;
 pub use prose::mentions;
+use gatevet_reports::shortened;
 pub use record::{Fields, Record};
 pub use reply::{Reply, Request};
 use schemars::JsonSchema;
@@ -87,7 +88,9 @@ impl Expression {
 
     /// Checks the syntax, and that every function and variable exists.
     pub fn verify(&self, variables: &BTreeSet<String>) -> Result<(), String> {
-        let uses = syntax::uses(self.tree.as_ref().as_ref().map_err(|error| format!("`{}`: {error}", self.source))?);
+        let uses = syntax::uses(
+            self.tree.as_ref().as_ref().map_err(|error| format!("`{}`: {error}", shortened(&self.source, 200)))?,
+        );
         if let Some(name) = uses.unknown_functions.first() {
             return Err(format!("there is no function `{name}`.{}", suggest(name, functions::names())));
         }

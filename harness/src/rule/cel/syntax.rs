@@ -1,19 +1,31 @@
 //! What an expression's tree refers to.
 
-use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
+use cel::parser::PrattParser;
+use cel::{IdedExpr, ParseErrors};
 
 use super::{ENV, functions};
 
 const TYPE_NAMES: [&str; 11] =
     ["bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"];
 
+const MOST_NESTING: u16 = 32;
+/// This also bounds the depth of a chain such as `a + b + c`.
+const MOST_BYTES: usize = 4_000;
+
 pub fn parse(source: &str) -> Result<IdedExpr, String> {
-    let program = ENV.compile(source).map_err(|errors| {
-        let first = errors.errors.first();
-        first.map(|error| format!("{} (column {})", error.msg, error.pos.1)).unwrap_or_default()
-    })?;
-    let mut tree = program.expression().clone();
+    if source.len() > MOST_BYTES {
+        return Err(format!("it is longer than {MOST_BYTES} bytes; split it with `let`"));
+    }
+    let first = |errors: ParseErrors| {
+        errors.errors.first().map(|error| format!("{} (column {})", error.msg, error.pos.1)).unwrap_or_default()
+    };
+    let quick = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(MOST_NESTING);
+    let mut tree = quick.parse(source).map_err(first)?;
+    // Only the far slower parser knows the extensions' macros, which the quick one takes for unknown functions.
+    if !uses(&tree).unknown_functions.is_empty() {
+        tree = ENV.parser().parse(source).map_err(first)?;
+    }
     cache_patterns(&mut tree);
     Ok(tree)
 }

@@ -1,28 +1,30 @@
 //! One identity's link to the server, under one revision.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+mod headers;
+mod liveness;
+mod retry;
+
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use gatevet_reports::printable;
 use parking_lot::Mutex;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Method, Url};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::request::{add_routing, client_info};
+use super::request::client_info;
 use super::site::Site;
 use super::{Action, Exchange, Outcome, Request, credentials};
 use crate::target::{Identity, Revision};
-use crate::wire::{End, Message, Outgoing, Pipe, Reply};
+use crate::wire::{End, Outgoing, Pipe, Reply};
 
 const SESSION: &str = "mcp-session-id";
 const VERSION: &str = "mcp-protocol-version";
-/// How often a request that gets 429 is tried, and the longest `Retry-After` that is sat out.
-const THROTTLED_TRIES: u32 = 8;
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const PARTING_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -154,15 +156,6 @@ impl Connection {
         (state.revision, state.hello) = (revision, None);
     }
 
-    /// The header changes that make a request on this connection come from `other`.
-    pub fn credentials_of(&self, other: &Self) -> Vec<(reqwest::header::HeaderName, Option<HeaderValue>)> {
-        let (ours, theirs) = (self.state.lock().headers.clone(), other.state.lock().headers.clone());
-        let secret =
-            |headers: &HeaderMap, name| headers.get(name).filter(|value: &&HeaderValue| value.is_sensitive()).cloned();
-        let names = ours.keys().chain(theirs.keys()).filter(|name| secret(&ours, *name) != secret(&theirs, *name));
-        names.map(|name| (name.clone(), secret(&theirs, name))).collect()
-    }
-
     /// Says hello in the revision's way.
     pub(super) async fn greet(&self) -> Result<(), Unopened> {
         let revision = self.revision();
@@ -192,64 +185,6 @@ impl Connection {
     async fn tell(&self, method: &str, params: Value, patience: Duration) {
         let outgoing = Outgoing { patience, ..self.outgoing(&Request::notify(method, params), None) };
         self.transmit(&Action::Rpc, &outgoing).await;
-    }
-
-    /// Sends a request. What is no verdict on it (an expired session or token, throttling) is dealt with here.
-    pub(super) async fn exchange(&self, request: Request) -> Result<Exchange, String> {
-        let exchange = self.unthrottled(request).await?;
-        if matches!(exchange.reply.status, 401 | 404) && !exchange.request.is_deliberate() && !self.forged {
-            return Box::pin(self.renew(exchange)).await;
-        }
-        Ok(exchange)
-    }
-
-    async fn renew(&self, refused: Exchange) -> Result<Exchange, String> {
-        let expired_session = refused.reply.status == 404 && refused.session.is_some() && self.renews;
-        let is_guest = self.identity.is_guest() && !self.is_default;
-        if !expired_session && (refused.reply.status == 404 || is_guest || self.state.lock().hello.is_none()) {
-            return Ok(refused);
-        }
-        let turn = self.renewal.lock().await;
-        // It may be this one request that is refused, or another may have renewed things meanwhile.
-        if self.once(self.liveness()).await.reply.status == refused.reply.status {
-            if expired_session {
-                self.state.lock().headers.remove(SESSION);
-                self.fall_back(self.revision());
-                self.greet().await.map_err(|error| format!("the session expired, and {error}"))?;
-            } else if self.identity.oauth.is_some() {
-                let fresh = credentials::headers(&self.site, &self.identity, self.is_default).await?;
-                self.state.lock().headers.extend(fresh);
-            } else {
-                return Err("the server no longer accepts the credentials (HTTP 401)".into());
-            }
-        } else if self.identity.oauth.is_none() && refused.session == self.session() {
-            return Ok(refused);
-        }
-        drop(turn);
-        let again = self.unthrottled(refused.request).await?;
-        let status = again.reply.status;
-        if status == refused.reply.status && self.once(self.liveness()).await.reply.status == status {
-            return Err(format!("the server answers HTTP {status} even with a new session or token"));
-        }
-        Ok(again)
-    }
-
-    async fn unthrottled(&self, request: Request) -> Result<Exchange, String> {
-        let mut exchange = self.once(request).await;
-        for attempt in 1.. {
-            if exchange.reply.status != 429 || self.forged || matches!(exchange.request.action, Action::Http { .. }) {
-                break;
-            }
-            let asked =
-                exchange.reply.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.trim().parse().ok());
-            let pause = asked.map_or(Duration::from_millis(25 << attempt), Duration::from_secs);
-            if attempt == THROTTLED_TRIES || pause > LONGEST_PAUSE {
-                return Err("the server goes on answering HTTP 429; try a lower --rate".into());
-            }
-            self.site.requests.slow_down(pause);
-            exchange = Box::pin(self.once(exchange.request)).await;
-        }
-        Ok(exchange)
     }
 
     async fn once(&self, mut request: Request) -> Exchange {
@@ -296,43 +231,6 @@ impl Connection {
         }
     }
 
-    fn headers(&self, request: &Request, body: &[u8]) -> HeaderMap {
-        let (revision, mut headers) = {
-            let state = self.state.lock();
-            (state.revision, state.headers.clone())
-        };
-        if body.is_empty() {
-            headers.remove(CONTENT_TYPE);
-        }
-        if matches!(request.action, Action::Http { url: Some(_), .. }) || request.method == "initialize" {
-            headers.remove(SESSION);
-            headers.remove(VERSION);
-        } else if revision.is_stateless() {
-            let raw = request.method.is_empty().then(|| Message::read(body).value);
-            let (method, params) = raw
-                .as_ref()
-                .map_or((Some(&*request.method), &request.params), |raw| (raw["method"].as_str(), &raw["params"]));
-            headers.insert(VERSION, HeaderValue::from_static(revision.as_str()));
-            if let Some(method) = method {
-                let known = self.site.mirrors.read();
-                let mirrors =
-                    params["name"].as_str().filter(|_| method == "tools/call").and_then(|tool| known.get(tool));
-                add_routing(&mut headers, method, params, mirrors.map_or(&[], Vec::as_slice));
-            }
-        }
-        for (name, value) in &request.headers {
-            match value {
-                Some(value) => headers.insert(name, value.clone()),
-                None => headers.remove(name),
-            };
-        }
-        headers
-    }
-
-    fn session(&self) -> Option<String> {
-        self.state.lock().headers.get(SESSION).map(|id| String::from_utf8_lossy(id.as_bytes()).into_owned())
-    }
-
     fn record(&self, request: Request, outgoing: Outgoing, reply: Reply, elapsed: Duration) -> Exchange {
         let session = outgoing.headers.get(SESSION).or(reply.headers.get(SESSION));
         let answered = (request.method == "initialize")
@@ -349,13 +247,10 @@ impl Connection {
             elapsed,
         }
         .judged();
-        let redact = |text: String| self.site.secrets.redact(&text);
-        tracing::debug!("> {}", redact(exchange.shown_request()));
-        tracing::debug!(
-            "< {}{}",
-            exchange.reply.status.checked_sub(1).map(|_| format!("{} ", exchange.reply.status)).unwrap_or_default(),
-            redact(exchange.shown_reply())
-        );
+        let shown = |text: String| printable(&self.site.secrets.redact(&text));
+        let status = || Some(exchange.reply.status).filter(|status| *status != 0).map(|status| format!("{status} "));
+        tracing::debug!("> {}", shown(exchange.shown_request()));
+        tracing::debug!("< {}{}", status().unwrap_or_default(), shown(exchange.shown_reply()));
         exchange
     }
 
@@ -378,41 +273,6 @@ impl Connection {
         let abandoned = exchange.reply.end == End::TimedOut || exchange.outcome == Outcome::Silent;
         if abandoned && (self.pipe.is_some() || !exchange.revision.is_stateless()) {
             self.tell("notifications/cancelled", json!({"requestId": exchange.id}), PARTING_TIME).await;
-        }
-    }
-
-    fn liveness(&self) -> Request {
-        let method = match self.ignores_ping.load(Relaxed) {
-            true => "tools/list",
-            false if self.revision().is_stateless() => "server/discover",
-            false => "ping",
-        };
-        Request::rpc(method, Value::Null)
-    }
-
-    /// How a liveness request ends. A server that only ignores `ping` still lives.
-    async fn sound(&self) -> End {
-        let timeout = self.site.target.timeout();
-        let ask = async |request: Request| Box::pin(self.once(request)).await.reply.end;
-        let second_opinion = async {
-            tokio::time::sleep(timeout / 10).await;
-            let end = ask(Request::rpc("tools/list", Value::Null)).await;
-            self.ignores_ping.fetch_or(end == End::Complete, Relaxed);
-            end
-        };
-        tokio::select! {
-            biased;
-            end = ask(self.liveness()) => end,
-            end = second_opinion => end,
-        }
-    }
-
-    /// Whether the server still answers. The error says how it does not.
-    pub async fn probe(&self) -> Result<(), String> {
-        match self.sound().await {
-            End::Complete | End::Unreadable(_) => Ok(()),
-            End::TimedOut => Err("the server no longer answers anything".into()),
-            End::Lost(why) | End::OverLimit(why) => Err(why),
         }
     }
 
