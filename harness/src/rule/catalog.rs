@@ -14,6 +14,7 @@ use crate::target::{Globs, Target};
 pub const DEFAULT_PROFILES: [&str; 2] = ["protocol", "tools"];
 const PROFILE_FILE: &str = "profile";
 
+#[derive(Default)]
 pub struct Catalog {
     pub profiles: IndexMap<String, Arc<Profile>>,
     /// The profiles of `--spec`, which are always on.
@@ -46,12 +47,7 @@ pub enum ChoiceError {
 impl Catalog {
     /// `specs` are the user's own files and folders.
     pub fn load(specs: &[PathBuf]) -> Result<Self, FileError> {
-        let mut catalog = Self {
-            profiles: IndexMap::new(),
-            own_profiles: BTreeSet::new(),
-            own_rules: Vec::new(),
-            variables: Vec::new(),
-        };
+        let mut catalog = Self::default();
         for (path, text) in gatevet_specs::files().filter(|(path, _)| is_profile(Path::new(path))) {
             catalog.add_profile(folder_name(Path::new(path)), &shipped(path), text)?;
         }
@@ -96,7 +92,8 @@ impl Catalog {
         Ok(())
     }
 
-    fn parse(&self, file: &str, text: &str) -> Result<Vec<Rule>, FileError> {
+    /// The rules of one file, validated.
+    pub fn parse(&self, file: &str, text: &str) -> Result<Vec<Rule>, FileError> {
         let mut rules: Vec<Rule> = Vec::new();
         for mut rule in files::parse_yaml::<Rule>(file, text)? {
             rule.file = file.to_owned();
