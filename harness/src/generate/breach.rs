@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Rng;
 use super::draw::{Draw, MAX_COUNT, Style};
-use super::json::with_member;
+use super::json::{self, with_member};
 use super::scalar::word;
 use super::schema::{Body, Form, Items, Members, Space, Span, Term};
 use rand::RngExt;
@@ -59,8 +59,8 @@ fn lists(space: &Space, items: &Items, list: &[Value], rng: &mut Rng) -> Vec<Val
         repeated.extend(repeated.last().cloned());
         lists.push(repeated);
     }
-    if items.rest != Term::ANYTHING && !space.is_possible(items.rest) {
-        lists.extend(draw.list(items, items.prefix.len()).map(|full| [full, vec![json!(0)]].concat()));
+    if let Some(barred) = (0..=items.prefix.len()).find(|index| !space.is_possible(items.at(*index))) {
+        lists.extend(draw.list(items, barred).map(|full| [full, vec![json!(0)]].concat()));
     }
     for (index, contains) in items.contains.iter().enumerate() {
         for count in contains.count.beyond().filter(|count| *count <= MAX_COUNT) {
@@ -75,7 +75,8 @@ fn lists(space: &Space, items: &Items, list: &[Value], rng: &mut Rng) -> Vec<Val
 fn objects(space: &Space, members: &Members, valid: &Value, rng: &mut Rng) -> Vec<Value> {
     let stranger = word(6, rng);
     let mut draw = Draw::new(space, rng, Style::Least).at_depth(1);
-    let mut objects: Vec<_> = members.required().map(|(key, _)| with_member(valid, key, None)).collect();
+    let mut objects: Vec<_> =
+        members.required().take(json::copies(valid)).map(|(key, _)| with_member(valid, key, None)).collect();
     let mut barred: Vec<_> = members.named.keys().filter(|key| !space.is_possible(members.at(key))).cloned().collect();
     barred.extend(
         members.patterned.iter().filter(|(_, term)| !space.is_possible(*term)).filter_map(|(key, _)| key.example()),
@@ -84,7 +85,7 @@ fn objects(space: &Space, members: &Members, valid: &Value, rng: &mut Rng) -> Ve
         let misspelt = members.named.keys().next().map(|key| key.to_uppercase());
         barred.extend([stranger.clone(), "constructor".into()].into_iter().chain(misspelt));
     }
-    for key in barred {
+    for key in barred.into_iter().take(json::copies(valid)) {
         objects.extend([json!("a"), json!(1)].map(|member| with_member(valid, &key, Some(member))));
     }
     if members.names != Term::ANYTHING {

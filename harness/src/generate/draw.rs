@@ -1,16 +1,20 @@
 //! Builds values of a term: the least, a typical one, or one at random.
 
+use std::collections::HashSet;
+
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::{Map, Value};
 
-use super::json::{self, same};
+use super::json;
 use super::scalar::{Scalar, awkward, word};
 use super::schema::{Body, Form, Items, Members, Space, Span, Term};
 use super::{EdgeKind, Rng};
 
 /// Below this level a random value only does what it must.
 const MAX_FREE_DEPTH: usize = 10;
+/// About the most optional members that a random object has.
+const MAX_OPTIONAL: usize = 64;
 /// The most items or members that are made to reach a bound.
 pub const MAX_COUNT: usize = 10_001;
 /// Values tried for one result, beyond what its size needs.
@@ -53,7 +57,7 @@ impl<'a> Draw<'a> {
         let mut one_of = |odds: [u32; 4]| odds[rng.random_range(0..4)];
         let (optional, edge, fuel) = (one_of([4, 8, 12, 15]), one_of([0, 2, 5, 10]), one_of([12, 24, 24, 80]) as i32);
         let steps = MAX_STEPS + 4 * space.cost(space.root);
-        Self { space, rng, style, fuel, steps, depth: 0, optional, edge, stray: 1, echo: None }
+        Self { space, rng, style, fuel, steps, depth: 0, optional, edge, stray: 2, echo: None }
     }
 
     fn is_free(&self) -> bool {
@@ -172,6 +176,7 @@ impl<'a> Draw<'a> {
     pub fn list(&mut self, items: &Items, length: usize) -> Option<Vec<Value>> {
         let mut list: Vec<Value> = Vec::with_capacity(length.min(MAX_COUNT));
         let mut hits = vec![0; items.contains.len()];
+        let (is_unique, mut taken) = (items.unique == Some(true), HashSet::new());
         let space = self.space;
         while list.len() < length || items.contains.iter().zip(&hits).any(|(contains, hits)| *hits < contains.count.min)
         {
@@ -180,7 +185,7 @@ impl<'a> Draw<'a> {
             let wanted = owed.map(|(contains, _)| contains.hits[position]).find(|term| space.is_possible(*term));
             let is_welcome = |item: &Value| {
                 let mut full = items.contains.iter().zip(&hits).filter(|(contains, hits)| **hits >= contains.count.max);
-                !(items.unique == Some(true) && list.iter().any(|other| same(other, item)))
+                !(is_unique && taken.contains(&json::fingerprint(item)))
                     && full.all(|(contains, _)| !space.allows(contains.term, item))
             };
             let attempts =
@@ -191,6 +196,7 @@ impl<'a> Draw<'a> {
             for (contains, hits) in items.contains.iter().zip(&mut hits) {
                 *hits += usize::from(space.allows(contains.term, &item));
             }
+            taken.extend(is_unique.then(|| json::fingerprint(&item)));
             list.push(item);
         }
         if items.unique == Some(false) && list.len() > 1 {
@@ -212,6 +218,7 @@ impl<'a> Draw<'a> {
             } else if room > 0
                 && self.is_free()
                 && self.chance(self.optional)
+                && (members.named.len() <= MAX_OPTIONAL || self.rng.random_range(0..members.named.len()) < MAX_OPTIONAL)
                 && self.space.allows_key(members, key)
                 && let Some(value) = self.inside(member.term)
             {
@@ -219,20 +226,22 @@ impl<'a> Draw<'a> {
                 room -= 1;
             }
         }
-        let is_map = !members.named.values().any(|member| member.term != Term::NOTHING);
-        let invents = self.is_free() && self.is_open(members) && (is_map || self.chance(4));
+        let invents = self.is_free() && self.is_open(members) && (self.is_map(members) || self.chance(4));
         let others = if invents { self.length(Span::default(), 1) } else { 0 };
         let size = members.count.nearest(object.len() + others);
         self.fill(members, &mut object, size, !invents);
         members.count.has(object.len()).then_some(object)
     }
 
+    fn is_map(&self, members: &Members) -> bool {
+        !members.named.values().any(|member| member.evaluated && self.space.is_possible(member.term))
+    }
+
     /// Whether members that have no name in the schema are expected, and not merely tolerated.
     pub fn is_open(&self, members: &Members) -> bool {
-        let is_map = || !members.named.values().any(|member| member.evaluated && member.term != Term::NOTHING);
         let is_bare_call = self.depth == 0 && self.space.is_for_arguments;
         !members.patterned.is_empty()
-            || self.space.is_possible(members.rest) && (members.has_rest || is_map() && !is_bare_call)
+            || self.space.is_possible(members.rest) && (members.has_rest || self.is_map(members) && !is_bare_call)
     }
 
     /// Adds members until there are `size`, as far as it can.

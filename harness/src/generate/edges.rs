@@ -23,6 +23,8 @@ const DEPTHS: [usize; 3] = [7, 20, 70];
 const HUGE_TEXT: usize = 65_537;
 /// Only this many sites get long text, long lists and deep nesting.
 const MAX_BULKY_SITES: usize = 40;
+/// Of the sites where any value may stand, six to a place, only this many get awkward values.
+const MAX_FREE_SITES: usize = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EdgeKind {
@@ -46,10 +48,12 @@ impl Generator {
     /// The edges of every place, whether `base` has the place or not: choices, then bounds, then awkward values.
     pub fn edges(&self, base: &Value) -> Vec<Edge> {
         let (sites, rng) = (self.sites(base), &mut Rng::seed_from_u64(0));
-        let mut found = Vec::new();
+        let (mut found, mut free_sites) = (Vec::new(), 0);
         for (index, site) in sites.iter().enumerate() {
             let mut finder = Finder { space: &self.space, site, rng, found: Vec::new() };
-            finder.find(index < MAX_BULKY_SITES);
+            free_sites += usize::from(site.term == Term::ANYTHING);
+            let is_repeat = site.is_recurrence || site.term == Term::ANYTHING && free_sites > MAX_FREE_SITES;
+            finder.find(is_repeat, !is_repeat && index < MAX_BULKY_SITES);
             // If there are too many, each site keeps its first few of each kind.
             found.extend(
                 finder.found.into_iter().enumerate().map(|(turn, (kind, key, value))| (kind, turn, site, key, value)),
@@ -91,9 +95,9 @@ impl Finder<'_> {
         Draw::new(self.space, self.rng, style).at_depth(self.site.pointer.len())
     }
 
-    fn find(&mut self, is_bulky: bool) {
-        let Site { form, term, pointer, is_recurrence, .. } = self.site;
-        let is_bulky = is_bulky && !is_recurrence;
+    /// A site that repeats what earlier ones had gets nothing awkward.
+    fn find(&mut self, is_repeat: bool, is_bulky: bool) {
+        let Site { form, term, pointer, .. } = self.site;
         if !matches!(form.body, Body::Listed(_)) {
             let kind = if self.space.meant(*term).len() > 1 { EdgeKind::Choice } else { EdgeKind::Bound };
             self.add(kind, [self.site.value().clone()]);
@@ -101,7 +105,7 @@ impl Finder<'_> {
         match &form.body {
             Body::Listed(values) => self.add(EdgeKind::Choice, values.iter().take(MAX_EDGES).cloned()),
             Body::Scalar { scalar, .. } => {
-                let edges = edges_of(form).iter().filter(|(kind, _)| !is_recurrence || *kind != EdgeKind::Awkward);
+                let edges = edges_of(form).iter().filter(|(kind, _)| !is_repeat || *kind != EdgeKind::Awkward);
                 let is_long = |value: &Value| value.as_str().is_some_and(|text| text.len() > 1000);
                 let edges = edges.filter(|(kind, value)| is_bulky || *kind != EdgeKind::Awkward || !is_long(value));
                 self.found.extend(edges.map(|(kind, value)| (*kind, None, value.clone())));
@@ -152,7 +156,7 @@ impl Finder<'_> {
         let (form, value) = (self.site.form, self.site.value());
         let optional =
             members.named.iter().filter(|(_, member)| !member.required && self.space.is_possible(member.term));
-        for (key, _) in optional.take(MAX_EDGES / 4) {
+        for (key, _) in optional.take(json::copies(value)) {
             self.found.push((EdgeKind::Choice, Some(key.clone()), json::with_member(value, key, None)));
         }
         let Some(Value::Object(least)) = self.draw(Style::Least).of(form) else { return };

@@ -1,5 +1,6 @@
 //! Comparing JSON values, and naming places in them by pointer.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::Value;
@@ -21,12 +22,43 @@ pub fn digest(value: &Value) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value.to_string())
 }
 
+/// Equal for values that are the [`same`].
+pub fn fingerprint(value: &Value) -> u64 {
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    match value {
+        Value::Number(number) => hasher.hash_one((number.as_f64().unwrap_or_default() + 0.0).to_bits()),
+        Value::Array(items) => items.iter().fold(0, |all, item| hasher.hash_one((all, fingerprint(item)))),
+        Value::Object(members) => {
+            members.iter().fold(1, |all, (key, member)| hasher.hash_one((all, key, fingerprint(member))))
+        }
+        _ => hasher.hash_one(value),
+    }
+}
+
 pub fn has_repeat(list: &[Value]) -> bool {
-    list.iter().enumerate().any(|(index, item)| list[..index].iter().any(|earlier| same(earlier, item)))
+    list.iter().map(fingerprint).collect::<HashSet<_>>().len() < list.len()
+}
+
+/// How many changed copies of a value are made at a time, so that a large one does not cost its square.
+pub fn copies(value: &Value) -> usize {
+    (40_000 / extent(value).0 as usize).clamp(4, 600)
 }
 
 pub fn is_container(value: &Value) -> bool {
     value.is_array() || value.is_object()
+}
+
+/// How many values this one is made of, and on how many levels.
+pub fn extent(value: &Value) -> (u64, u32) {
+    let add = |(count, levels): (u64, u32), inner: &Value| {
+        let below = extent(inner);
+        (count + below.0, levels.max(below.1 + 1))
+    };
+    match value {
+        Value::Array(items) => items.iter().fold((1, 1), add),
+        Value::Object(members) => members.values().fold((1, 1), add),
+        _ => (1, 1),
+    }
 }
 
 /// Orders values from simple to complex.

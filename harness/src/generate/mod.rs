@@ -12,6 +12,9 @@ mod scalar;
 mod schema;
 mod shrink;
 mod sites;
+mod strategy;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod violate;
 
@@ -20,16 +23,17 @@ use std::sync::{Arc, OnceLock};
 
 use draw::{Draw, Style};
 pub use edges::{Edge, EdgeKind};
-use jsonschema::Validator;
+
 use parking_lot::Mutex;
 pub use parts::Part;
 use proptest::strategy::ValueTree;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use schema::{Body, Space};
+use schema::{Body, Formats, Space};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use shrink::Tree;
+use validate::Judge;
 pub use validate::{SchemaError, validator};
 pub use violate::Violation;
 
@@ -53,10 +57,8 @@ pub fn rng(seed: u64, labels: &[&str]) -> Rng {
 /// Makes values for one schema. Cloning it is cheap.
 #[derive(Clone)]
 pub struct Generator {
-    schema: Arc<Value>,
     space: Arc<Space>,
-    /// Asserts `format`, unless nothing would then be valid.
-    validator: Arc<Validator>,
+    judge: Arc<Judge>,
     minimal: Arc<Value>,
     found: Arc<Found>,
 }
@@ -64,7 +66,6 @@ pub struct Generator {
 /// What is worked out when it is first needed.
 #[derive(Default)]
 struct Found {
-    lenient: OnceLock<Option<Validator>>,
     parts: OnceLock<Vec<Part>>,
     violation: OnceLock<Option<Violation>>,
     subschemas: Mutex<HashMap<String, Arc<Value>>>,
@@ -81,36 +82,40 @@ impl Generator {
     }
 
     fn build(schema: &Value, is_for_arguments: bool) -> Result<Self, SchemaError> {
-        let build = |with_formats| {
-            let validate::Prepared { graph, root, validator } = validate::prepare(schema, with_formats)?;
-            let space = Space::new(graph, root, is_for_arguments)?;
-            let (schema, space, validator) = (Arc::new(schema.clone()), Arc::new(space), Arc::new(validator));
-            Self { schema, space, validator, minimal: Arc::default(), found: Arc::default() }.with_minimal()
+        let build = |formats| {
+            let validate::Prepared { mut graph, root, validator } = validate::prepare(schema, formats)?;
+            let has_formats = graph.has_formats;
+            let lenient = (has_formats && formats != Formats::Ignored).then(OnceLock::new);
+            let needs_both = formats == Formats::EitherWay && has_formats && graph.has_negations;
+            let space = Arc::new(Space::new(&mut graph, root, is_for_arguments)?);
+            let judge =
+                Arc::new(Judge { schema: Arc::new(schema.clone()), graph, root, validator, lenient, needs_both });
+            Self { space, judge, minimal: Arc::default(), found: Arc::default() }.with_minimal()
         };
-        match build(true) {
-            Err(SchemaError::Unsatisfiable(_)) if schema.to_string().contains("\"format\":") => build(false),
+        match build(Formats::EitherWay) {
+            Err(SchemaError::Unsatisfiable(_)) if schema.to_string().contains("\"format\":") => {
+                build(Formats::Asserted).or_else(|_| build(Formats::Ignored))
+            }
             built => built,
         }
     }
 
     fn with_minimal(self) -> Result<Self, SchemaError> {
         let rng = &mut Rng::seed_from_u64(0);
+        let least = Draw::new(&self.space, rng, Style::Least).value(self.space.root);
+        if least.as_ref().is_some_and(|least| !self.judge.is_affordable(least)) {
+            return Err(SchemaError::TooLarge("the work of validating it multiplies with each level".into()));
+        }
         let searched = || {
             let size = self.space.cost(self.space.root) as usize;
-            let found = self.search(&mut Rng::seed_from_u64(0), FIRST_ATTEMPTS.min(1 + 1_000_000 / size))?;
-            let mut tree = self.shrink(found);
+            let mut tree = self.shrink(self.search(rng, FIRST_ATTEMPTS.min(1 + 1_000_000 / size))?);
             while tree.simplify() {}
             Some(tree.current())
         };
-        let minimal = self
-            .drawn(rng, Style::Least)
-            .or_else(searched)
-            .ok_or_else(|| SchemaError::Unsatisfiable("no value was found that meets every constraint".into()))?;
-        Ok(Self { minimal: Arc::new(minimal), ..self })
-    }
-
-    fn drawn(&self, rng: &mut Rng, style: Style) -> Option<Value> {
-        Draw::new(&self.space, rng, style).value(self.space.root).filter(|value| self.is_valid(value))
+        match least.filter(|least| self.is_valid(least)).or_else(searched) {
+            Some(minimal) => Ok(Self { minimal: Arc::new(minimal), ..self }),
+            None => Err(SchemaError::Unsatisfiable("no value was found that meets every constraint".into())),
+        }
     }
 
     /// The longer it takes, the likelier are types that no keyword is about.
@@ -122,15 +127,9 @@ impl Generator {
         })
     }
 
-    /// Takes `format` as an annotation. What it refuses, every validator refuses.
-    fn lenient(&self) -> &Validator {
-        let compile = || validate::compile(&self.schema, self.validator.draft(), false).ok();
-        self.found.lenient.get_or_init(compile).as_ref().unwrap_or(&self.validator)
-    }
-
     /// Whether a value is valid, its formats included.
     pub fn is_valid(&self, value: &Value) -> bool {
-        (value.is_object() || !self.space.is_for_arguments) && self.validator.is_valid(value)
+        (value.is_object() || !self.space.is_for_arguments) && self.judge.accepts(value)
     }
 
     /// The simplest valid value.
@@ -143,7 +142,8 @@ impl Generator {
     pub fn seeds(&self, examples: &[Value]) -> Vec<Value> {
         let rng = &mut Rng::seed_from_u64(0);
         let forms = self.space.meant(self.space.root);
-        let typical = self.drawn(rng, Style::Typical).unwrap_or_else(|| self.minimal());
+        let typical = Draw::new(&self.space, rng, Style::Typical).value(self.space.root);
+        let typical = typical.filter(|typical| self.is_valid(typical)).unwrap_or_else(|| self.minimal());
         let mut full = typical.clone();
         if let Some(Body::Object(members)) = self.space.form_of(self.space.root, &typical).map(|form| &form.body) {
             for (key, member) in &members.named {

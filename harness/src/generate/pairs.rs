@@ -14,6 +14,9 @@ const MAX_PAIRED_SIZE: usize = 2000;
 /// Pairs that the schema turns out to forbid, before the rest are given up.
 const MAX_MISFITS: usize = 2000;
 
+/// A prime, by which the place that is filled first moves on from row to row.
+const STRIDE: usize = 97;
+
 impl Generator {
     /// Valid values in which each edge appears, and meets the edges of the other places: all but two awkward ones.
     /// The values that settle most come first.
@@ -21,20 +24,34 @@ impl Generator {
         let mut packer = Packer::new(self, base, edges);
         let mut rows = Vec::new();
         while let Some(first) = packer.neediest(rows.len() < MAX_ROWS && packer.misfits < MAX_MISFITS) {
-            rows.extend(packer.row(first));
+            rows.extend(packer.row(first, rows.len()));
         }
         rows
     }
 }
+
+/// What it is worth that two edges meet.
+fn worth(a: EdgeKind, b: EdgeKind) -> u8 {
+    match (a.min(b), a.max(b)) {
+        (EdgeKind::Awkward, _) => 0,
+        (EdgeKind::Bound, EdgeKind::Awkward) => 1,
+        (EdgeKind::Choice, EdgeKind::Awkward) => 2,
+        _ => 4,
+    }
+}
+
+/// What it is worth that an edge appears for the first time.
+const APPEARANCE: u8 = 4;
 
 struct Packer<'a> {
     generator: &'a Generator,
     base: &'a Value,
     edges: &'a [Edge],
     /// The edges of each place.
-    places: Vec<Vec<usize>>,
-    /// Whether two edges have yet to meet, as a square table. On its diagonal: whether an edge has yet to appear.
-    open: Vec<bool>,
+    places: IndexMap<&'a str, Vec<usize>>,
+    /// The worth of each pair that has yet to meet. On the diagonal: of each edge that has yet to appear.
+    open: Vec<Vec<u8>>,
+    /// How many of these each edge has.
     needs: Vec<usize>,
     misfits: usize,
 }
@@ -43,65 +60,64 @@ impl<'a> Packer<'a> {
     fn new(generator: &'a Generator, base: &'a Value, edges: &'a [Edge]) -> Self {
         let mut places: IndexMap<&str, Vec<usize>> = IndexMap::new();
         edges.iter().enumerate().for_each(|(index, edge)| places.entry(&edge.pointer).or_default().push(index));
-        let count = edges.len();
-        let (mut open, mut needs) = (vec![false; count * count], vec![1; count]);
-        (0..count).for_each(|edge| open[edge * count + edge] = true);
         let most = json::weight(base).size() + MAX_PAIRED_SIZE;
         let is_small: Vec<_> = edges.iter().map(|edge| json::weight(&edge.value).size() <= most).collect();
+        let (mut open, mut needs) = (vec![vec![0; edges.len()]; edges.len()], vec![1; edges.len()]);
         for (pointer, here) in &places {
-            for (_, there) in places.iter().filter(|(other, _)| !json::overlap(pointer, other)) {
-                for (a, b) in here.iter().flat_map(|a| there.iter().map(move |b| (*a, *b))) {
-                    let is_wanted = is_small[a] && is_small[b] && edges[a].kind.min(edges[b].kind) != EdgeKind::Awkward;
-                    open[a * count + b] = is_wanted;
-                    needs[a] += usize::from(is_wanted);
+            let apart = places.iter().filter(|(other, _)| !json::overlap(pointer, other));
+            let partners: Vec<_> =
+                apart.flat_map(|(_, there)| there.iter().copied()).filter(|b| is_small[*b]).collect();
+            for kind in [EdgeKind::Choice, EdgeKind::Bound, EdgeKind::Awkward] {
+                let mut worths = vec![0; edges.len()];
+                partners.iter().for_each(|b| worths[*b] = worth(kind, edges[*b].kind));
+                let wanted = partners.iter().filter(|b| worths[**b] > 0).count();
+                for a in here.iter().filter(|a| edges[**a].kind == kind && is_small[**a]) {
+                    open[*a].copy_from_slice(&worths);
+                    needs[*a] += wanted;
                 }
             }
         }
-        Self { generator, base, edges, places: places.into_values().collect(), open, needs, misfits: 0 }
-    }
-
-    fn is_open(&self, a: usize, b: usize) -> bool {
-        self.open[a * self.edges.len() + b]
+        (0..edges.len()).for_each(|edge| open[edge][edge] = APPEARANCE);
+        Self { generator, base, edges, places, open, needs, misfits: 0 }
     }
 
     fn close(&mut self, a: usize, b: usize) {
         for (a, b) in [(a, b), (b, a)] {
-            self.needs[a] -= usize::from(std::mem::take(&mut self.open[a * self.edges.len() + b]));
+            self.needs[a] -= usize::from(std::mem::take(&mut self.open[a][b]) > 0);
         }
     }
 
     fn neediest(&self, for_pairs: bool) -> Option<usize> {
-        let waiting =
-            (0..self.edges.len()).rev().filter(|edge| self.is_open(*edge, *edge) || for_pairs && self.needs[*edge] > 0);
-        waiting.max_by_key(|edge| (self.is_open(*edge, *edge), self.needs[*edge]))
+        let ranked = self.needs.iter().enumerate().rev().map(|(edge, needs)| (edge, (self.open[edge][edge], *needs)));
+        let (edge, (appearance, needs)) = ranked.max_by_key(|(_, rank)| *rank)?;
+        (appearance > 0 || for_pairs && needs > 0).then_some(edge)
     }
 
-    /// What it is worth to add an edge to a row. Pairs of choices and bounds count most, and so does a first appearance.
-    fn gain(&self, edge: usize, members: &[usize]) -> usize {
-        let worth = |other: usize| match self.edges[edge].kind.max(self.edges[other].kind) {
-            EdgeKind::Awkward if self.edges[edge].kind.min(self.edges[other].kind) == EdgeKind::Choice => 2,
-            EdgeKind::Awkward => 1,
-            EdgeKind::Choice | EdgeKind::Bound => 4,
-        };
-        members.iter().chain([&edge]).filter(|other| self.is_open(edge, **other)).map(|other| worth(*other)).sum()
-    }
-
-    fn row(&mut self, first: usize) -> Option<Value> {
-        let is_new = self.is_open(first, first);
+    /// Fills the places one by one, each with the edge that settles most.
+    fn row(&mut self, first: usize, turn: usize) -> Option<Value> {
+        let is_new = self.open[first][first] > 0;
         let (mut row, mut members) = (self.edges[first].value.clone(), vec![first]);
-        let mut places: Vec<usize> = (0..self.places.len()).collect();
-        while members.len() < MAX_ROW_EDGES {
-            let taken = members.last().map_or("", |member| &self.edges[*member].pointer);
-            places.retain(|place| !json::overlap(taken, &self.edges[self.places[*place][0]].pointer));
-            let candidates =
-                places.iter().flat_map(|place| self.places[*place].iter().map(move |edge| (*place, *edge)));
-            let ranked = candidates.map(|(place, edge)| (self.gain(edge, &members), self.needs[edge], place, edge));
-            let Some((1.., _, place, edge)) = ranked.max() else { break };
+        let mut refusals = 0;
+        for step in 0..self.places.len() {
+            let Some((pointer, here)) = self.places.get_index((turn * STRIDE + step) % self.places.len()) else {
+                break;
+            };
+            if members.len() == MAX_ROW_EDGES || refusals == MAX_ROW_EDGES {
+                break;
+            }
+            if members.iter().any(|member| json::overlap(pointer, &self.edges[*member].pointer)) {
+                continue;
+            }
+            let gain =
+                |edge: usize| members.iter().fold(self.open[edge][edge], |sum, member| sum + self.open[*member][edge]);
+            let Some((1.., _, edge)) = here.iter().map(|edge| (gain(*edge), self.needs[*edge], *edge)).max() else {
+                continue;
+            };
             if let Some(joined) = self.joined(&row, &members, edge) {
                 row = joined;
                 members.push(edge);
             } else {
-                places.retain(|other| *other != place);
+                refusals += 1;
                 if members.len() == 1 {
                     self.close(first, edge);
                     self.misfits += 1;

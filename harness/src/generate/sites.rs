@@ -11,6 +11,7 @@ use super::schema::{Body, Form, Space, Term};
 use super::{Generator, Rng, json};
 
 const MAX_SITES: usize = 600;
+const MAX_DEPTH: usize = 24;
 /// The size of all the sites' values together.
 const MAX_SIZE: usize = 400_000;
 /// How often a recursive term is entered on one path.
@@ -59,11 +60,11 @@ pub fn openings(space: &Space, form: &Form, value: &Value, depth: usize, rng: &m
                 let (key, is_listed) = (index.to_string(), index < items.prefix.len());
                 (index < list.len()).then(|| Opening { key, is_listed, term: items.at(index), container: list.into() })
             };
-            (0..=items.prefix.len().min(MAX_SITES)).filter_map(opening).collect()
+            (0..=items.prefix.len().min(json::copies(value))).filter_map(opening).collect()
         }
         (Body::Object(members), Value::Object(object)) => {
             let others = if draw.is_open(members) { members.patterned.len() + 1 } else { 0 };
-            let mut keys: Vec<_> = members.named.keys().take(MAX_SITES).cloned().collect();
+            let mut keys: Vec<_> = members.named.keys().take(json::copies(value)).cloned().collect();
             keys.extend((0..others).filter_map(|number| draw.key(members, number)));
             let opening = |key: String| {
                 let member = object.get(&key).cloned().or_else(|| draw.member(members, &key))?;
@@ -109,7 +110,7 @@ impl Generator {
                 let site = Site { pointer, route, term, form, branch, is_recurrence, whole };
                 let site_size = json::weight(&site.whole).size();
                 size += site_size;
-                let is_entered = size < MAX_SIZE && sites.len() + queue.len() < MAX_SITES;
+                let is_entered = trail.len() <= MAX_DEPTH && size < MAX_SIZE && sites.len() + queue.len() < MAX_SITES;
                 let inside =
                     if is_entered { openings(space, form, site.value(), trail.len() - 1, rng) } else { Vec::new() };
                 for Opening { key, is_listed, term, container } in inside {

@@ -1,10 +1,12 @@
 //! Compiles a schema that someone else wrote: in its own dialect, with nothing remote, and within limits.
 
+use std::sync::{Arc, OnceLock};
+
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, ReferencingError, ValidationError, Validator};
 use serde_json::Value;
 
-use super::schema::{self, Graph, Term};
+use super::schema::{self, Formats, Graph, Term};
 
 const MAX_VALUES: usize = 200_000;
 const MAX_DEPTH: usize = 100;
@@ -26,7 +28,7 @@ pub enum SchemaError {
 
 /// A validator that takes `format` as an annotation, as the standard does.
 pub fn validator(schema: &Value) -> Result<Validator, SchemaError> {
-    prepare(schema, false).map(|prepared| prepared.validator)
+    prepare(schema, Formats::Ignored).map(|prepared| prepared.validator)
 }
 
 pub(super) struct Prepared {
@@ -35,12 +37,12 @@ pub(super) struct Prepared {
     pub validator: Validator,
 }
 
-pub(super) fn prepare(schema: &Value, with_formats: bool) -> Result<Prepared, SchemaError> {
+pub(super) fn prepare(schema: &Value, formats: Formats) -> Result<Prepared, SchemaError> {
     measure(schema, 0, &mut 0)?;
     let build = |draft| {
         // Reading comes first: it refuses what the validator would never finish.
-        let (graph, root) = schema::read(schema, draft, with_formats)?;
-        Ok(Prepared { graph, root, validator: compile(schema, draft, with_formats)? })
+        let (graph, root) = schema::read(schema, draft, formats)?;
+        Ok(Prepared { graph, root, validator: compile(schema, draft, formats != Formats::Ignored)? })
     };
     match schema.get("$schema").and_then(Value::as_str).map(Draft::from_schema_uri) {
         Some(draft) if draft != Draft::Unknown => build(draft),
@@ -49,7 +51,7 @@ pub(super) fn prepare(schema: &Value, with_formats: bool) -> Result<Prepared, Sc
     }
 }
 
-pub(super) fn compile(schema: &Value, draft: Draft, with_formats: bool) -> Result<Validator, SchemaError> {
+fn compile(schema: &Value, draft: Draft, with_formats: bool) -> Result<Validator, SchemaError> {
     jsonschema::options()
         .with_draft(draft)
         .offline()
@@ -59,6 +61,41 @@ pub(super) fn compile(schema: &Value, draft: Draft, with_formats: bool) -> Resul
         .with_pattern_options(patterns())
         .build(schema)
         .map_err(explain)
+}
+
+/// The last word on each value.
+pub(super) struct Judge {
+    pub schema: Arc<Value>,
+    pub graph: Graph,
+    pub root: Term,
+    pub validator: Validator,
+    /// If `validator` asserts formats: one that does not, compiled when it is first needed.
+    pub lenient: Option<OnceLock<Option<Validator>>>,
+    pub needs_both: bool,
+}
+
+impl Judge {
+    pub fn is_affordable(&self, value: &Value) -> bool {
+        self.graph.is_affordable(self.root, value)
+    }
+
+    pub fn accepts(&self, value: &Value) -> bool {
+        self.is_affordable(value)
+            && self.validator.is_valid(value)
+            && (!self.needs_both || self.lenient().is_valid(value))
+    }
+
+    /// Whether a value is invalid, whatever is made of `format`.
+    pub fn refuses(&self, value: &Value) -> bool {
+        self.is_affordable(value)
+            && !self.lenient().is_valid(value)
+            && (self.lenient.is_none() || !self.validator.is_valid(value))
+    }
+
+    pub fn lenient(&self) -> &Validator {
+        let compile = || compile(&self.schema, self.validator.draft(), false).ok();
+        self.lenient.as_ref().and_then(|lenient| lenient.get_or_init(compile).as_ref()).unwrap_or(&self.validator)
+    }
 }
 
 impl From<ReferencingError> for SchemaError {

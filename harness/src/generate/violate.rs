@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::breach::{misshapen, mistyped};
 use super::draw::{Draw, Style};
+use super::scalar::is_clear_of;
 use super::schema::Term;
 use super::sites::spots;
 use super::{Generator, Rng, json};
@@ -61,7 +62,9 @@ impl Generator {
 
     /// A random one. `None` if the schema has no constraint that can be broken alone.
     pub fn violate(&self, rng: &mut Rng) -> Option<Violation> {
-        let known = self.found.violation.get_or_init(|| self.violations(&self.minimal).into_iter().next()).as_ref()?;
+        if let Some(None) = self.found.violation.get() {
+            return None;
+        }
         let found = (0..ATTEMPTS).find_map(|_| {
             let valid = self.sample(rng);
             let mut spots = spots(&self.space, &valid);
@@ -76,17 +79,16 @@ impl Generator {
                 self.violation(json::replaced(&valid, &spot.pointer, change))
             })
         });
-        found.or_else(|| Some(known.clone()))
+        found.or_else(|| self.found.violation.get_or_init(|| self.violations(&self.minimal).into_iter().next()).clone())
     }
 
     /// The one constraint that a value breaks, if it is one.
     pub(super) fn violation(&self, value: Value) -> Option<Violation> {
-        let judge = self.lenient();
-        if self.space.is_for_arguments && !value.is_object() || judge.is_valid(&value) || self.is_valid(&value) {
+        if self.space.is_for_arguments && !value.is_object() || !self.judge.refuses(&value) {
             return None;
         }
-        let errors: Vec<_> = judge.iter_errors(&value).take(2).collect();
-        let error = sole(&errors)?;
+        let errors: Vec<_> = self.judge.lenient().iter_errors(&value).take(2).collect();
+        let error = sole(&errors).filter(|error| is_beyond_doubt(error))?;
         let place = error.instance_path().as_str();
         let pointer = match error.kind() {
             Kind::Required { property } => json::child(place, property.as_str()?),
@@ -107,8 +109,8 @@ impl Generator {
     }
 
     fn subschema(&self, pointer: &str) -> Arc<Value> {
-        let Some(subschema) = self.schema.pointer(pointer).filter(|_| !pointer.is_empty()) else {
-            return self.schema.clone();
+        let Some(subschema) = self.judge.schema.pointer(pointer).filter(|_| !pointer.is_empty()) else {
+            return self.judge.schema.clone();
         };
         self.found.subschemas.lock().entry(pointer.into()).or_insert_with(|| Arc::new(subschema.clone())).clone()
     }
@@ -118,7 +120,6 @@ impl Generator {
 fn sole<'e, 'v>(errors: &'e [ValidationError<'v>]) -> Option<&'e ValidationError<'v>> {
     let [error] = errors else { return None };
     match error.kind() {
-        Kind::BacktrackLimitExceeded { .. } => None,
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
             // A branch of another type, or with another tag, is not the one that was meant.
             let is_meant = |error: &ValidationError| {
@@ -128,5 +129,20 @@ fn sole<'e, 'v>(errors: &'e [ValidationError<'v>]) -> Option<&'e ValidationError
             near.max_by_key(|error| (is_meant(error), error.instance_path().iter().count()))
         }
         _ => Some(error),
+    }
+}
+
+/// False where a validator that computes in doubles, or has more patience with a pattern, could see no error.
+fn is_beyond_doubt(error: &ValidationError) -> bool {
+    let number = error.instance().as_f64();
+    match error.kind() {
+        Kind::BacktrackLimitExceeded { .. } => false,
+        Kind::MultipleOf { multiple_of } => number.is_some_and(|number| is_clear_of(number, *multiple_of)),
+        Kind::Minimum { limit } | Kind::Maximum { limit } => number != limit.as_f64(),
+        Kind::Constant { expected_value } => !json::same(expected_value, error.instance()),
+        Kind::Enum { options } => {
+            !options.as_array().into_iter().flatten().any(|option| json::same(option, error.instance()))
+        }
+        _ => true,
     }
 }

@@ -8,11 +8,10 @@ mod piece;
 mod text;
 
 pub use format::Format;
-pub use number::{Limit, Line, Numbers};
+pub use number::{Limit, Line, Numbers, is_clear_of};
 pub use pattern::Pattern;
 use serde_json::Value;
-use text::MAX_LENGTH;
-pub use text::{Texts, word};
+pub use text::{MAX_LENGTH, Texts, word};
 
 use super::json::same;
 use super::{EdgeKind, Rng};

@@ -42,7 +42,12 @@ fn plain(float: f64) -> Option<Number> {
 fn is_multiple(number: &Number, step: &Number) -> bool {
     let quotient = float(number) / float(step);
     let is_exact = || Decimal::of(number)?.aligned(Decimal::of(step)?).and_then(|(a, b, _)| a.checked_rem(b));
-    quotient.fract() == 0.0 && quotient.abs() < 1e21 && is_exact() == Some(0)
+    float(number) == 0.0 || quotient.fract() == 0.0 && quotient.abs() < 1e21 && is_exact() == Some(0)
+}
+
+/// Whether no rounding makes a number a multiple of a step.
+pub fn is_clear_of(number: f64, step: f64) -> bool {
+    (1e-6..1.0 - 1e-6).contains(&(number / step).fract().abs())
 }
 
 impl Limit {
@@ -79,11 +84,10 @@ impl Numbers {
     }
 
     pub fn allows(&self, number: &Number) -> bool {
-        let is_clear_of = |step: &Number| (1e-6..1.0 - 1e-6).contains(&(float(number) / float(step)).fract().abs());
         self.min.as_ref().is_none_or(|min| min.allows(number, Ordering::Greater))
             && self.max.as_ref().is_none_or(|max| max.allows(number, Ordering::Less))
             && self.multiples.iter().all(|step| is_multiple(number, step))
-            && self.not_multiples.iter().all(is_clear_of)
+            && self.not_multiples.iter().all(|step| is_clear_of(float(number), float(step)))
     }
 }
 
@@ -191,7 +195,9 @@ impl Line {
     pub fn random(&self, rng: &mut Rng) -> Option<Value> {
         let [min, max] = self.limits().map(|limit| limit.map(float));
         let bits = [3, 4, 7, 7, 10, 16, 24, 33, 53][rng.random_range(0..9)];
-        let offset = rng.random::<f64>() * (1_u64 << bits) as f64 * if rng.random_ratio(1, 5) { -1.0 } else { 1.0 };
+        let unit = self.step.map_or(1.0, |step| step.units as f64 / 10_f64.powi(step.scale as i32)).max(1.0);
+        let offset =
+            rng.random::<f64>() * (1_u64 << bits) as f64 * unit * if rng.random_ratio(1, 5) { -1.0 } else { 1.0 };
         let (low, high) = (min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX));
         let origin = 0_f64.min(high).max(low);
         let near = [origin + offset, origin - offset].into_iter().find(|near| (low..=high).contains(near));

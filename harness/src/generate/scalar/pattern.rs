@@ -94,7 +94,8 @@ fn regular_part(source: &str) -> (String, Vec<String>) {
     let (mut regular, mut lookaheads, mut groups) = (String::new(), Vec::new(), Vec::new());
     // For each open group: where it starts in `regular`, and its text in the source.
     let mut open: Vec<(usize, &str)> = Vec::new();
-    let mut in_class = false;
+    // A marker is a group too, so the groups after it get higher numbers.
+    let (mut in_class, mut markers) = (false, 0);
     let mut rest = source;
     while let Some(c) = rest.chars().next() {
         let mut taken = c.len_utf8();
@@ -103,7 +104,7 @@ fn regular_part(source: &str) -> (String, Vec<String>) {
             '\\' => match back_reference(&rest[1..], &groups).filter(|_| !in_class) {
                 Some((number, length)) => {
                     regular += &format!("(?<{BACK_REFERENCE}{number}_{}>)", rest.len());
-                    rest = &rest[1 + length..];
+                    (rest, markers) = (&rest[1 + length..], markers + 1);
                     continue;
                 }
                 None => taken += rest[1..].chars().next().map_or(0, char::len_utf8),
@@ -113,7 +114,7 @@ fn regular_part(source: &str) -> (String, Vec<String>) {
                 open.push((start, rest));
                 let name = rest.strip_prefix("(?<").filter(|name| !name.starts_with(['=', '!']));
                 if name.is_some() || !rest.starts_with("(?") {
-                    groups.push(name.and_then(|name| name.split('>').next()));
+                    groups.push((name.and_then(|name| name.split('>').next()), groups.len() + markers + 1));
                 }
             }
             _ => {}
@@ -136,10 +137,11 @@ fn regular_part(source: &str) -> (String, Vec<String>) {
 }
 
 /// The group that the text after a backslash refers to, and the length of the reference.
-fn back_reference(escape: &str, groups: &[Option<&str>]) -> Option<(usize, usize)> {
+fn back_reference(escape: &str, groups: &[(Option<&str>, usize)]) -> Option<(usize, usize)> {
     if let Some((name, _)) = escape.strip_prefix("k<").and_then(|rest| rest.split_once('>')) {
-        return Some((groups.iter().position(|group| *group == Some(name))? + 1, name.len() + 3));
+        return Some((groups.iter().find(|group| group.0 == Some(name))?.1, name.len() + 3));
     }
     let digits = escape.bytes().take_while(u8::is_ascii_digit).count();
-    escape[..digits].parse().ok().filter(|number| (1..=groups.len()).contains(number)).map(|number| (number, digits))
+    let position = escape[..digits].parse::<usize>().ok()?.checked_sub(1)?;
+    Some((groups.get(position)?.1, digits))
 }

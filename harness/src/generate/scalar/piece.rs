@@ -38,7 +38,8 @@ enum Kind {
         characters: Vec<char>,
         ordinary: usize,
     },
-    Sequence(Vec<Piece>),
+    /// The parts, and the length of what follows each.
+    Sequence(Vec<Piece>, Vec<Span>),
     Choice(Vec<Piece>),
     Repeat(Box<Piece>, Span),
     Group(Box<Piece>, u32),
@@ -55,7 +56,16 @@ impl Piece {
             HirKind::Class(class) => (exactly(1), characters(class)),
             HirKind::Concat(parts) => {
                 let parts: Vec<_> = parts.iter().map(Self::new).collect();
-                (total(&parts), Kind::Sequence(parts))
+                let (mut length, mut rests) = (exactly(0), Vec::new());
+                for part in parts.iter().rev() {
+                    rests.push(length);
+                    length = Span {
+                        min: length.min.saturating_add(part.length.min),
+                        max: length.max.saturating_add(part.length.max),
+                    };
+                }
+                rests.reverse();
+                (length, Kind::Sequence(parts, rests))
             }
             HirKind::Alternation(branches) => {
                 let branches: Vec<_> = branches.iter().map(Self::new).collect();
@@ -84,13 +94,6 @@ impl Piece {
         };
         Self { kind, length }
     }
-}
-
-fn total(parts: &[Piece]) -> Span {
-    parts.iter().fold(Span { min: 0, max: 0 }, |sum, part| Span {
-        min: sum.min.saturating_add(part.length.min),
-        max: sum.max.saturating_add(part.length.max),
-    })
 }
 
 fn characters(class: &Class) -> Kind {
@@ -144,14 +147,11 @@ impl<'a> Writer<'a> {
                 let index = self.pick(0, among.saturating_sub(1));
                 self.text.extend(characters.get(index));
             }
-            Kind::Sequence(parts) => {
-                let mut written = 0;
-                for (index, part) in parts.iter().enumerate() {
-                    let rest =
-                        if piece.length.min == piece.length.max { Span::default() } else { total(&parts[index + 1..]) };
-                    written += self.share(part, wanted.saturating_sub(written), rest);
-                }
-                return written;
+            Kind::Sequence(parts, rests) => {
+                let write = |written: usize, (part, rest): (&Piece, &Span)| {
+                    written + self.share(part, wanted.saturating_sub(written), *rest)
+                };
+                return parts.iter().zip(rests).fold(0, write);
             }
             Kind::Choice(branches) => {
                 let miss = |branch: &Piece| branch.length.nearest(wanted).abs_diff(wanted);

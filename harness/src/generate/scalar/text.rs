@@ -12,7 +12,7 @@ use crate::generate::Rng;
 use crate::generate::schema::Span;
 
 /// The longest string that is made, in characters.
-pub const MAX_LENGTH: usize = 1 << 17;
+pub const MAX_LENGTH: usize = 200_000;
 /// How often a string is written anew in search of a first one that is allowed.
 const ATTEMPTS: usize = 120;
 
@@ -22,6 +22,8 @@ pub struct Texts {
     pub patterns: Vec<Arc<Pattern>>,
     pub refused: Vec<Arc<Pattern>>,
     pub format: Option<&'static Format>,
+    /// Whether malformed text counts as failing the shape.
+    pub is_format_deniable: bool,
     /// A format that is followed where it can be, and is not required.
     pub hint: Option<&'static Format>,
 }
@@ -39,6 +41,7 @@ impl Texts {
             patterns: [&self.patterns[..], &other.patterns].concat(),
             refused: [&self.refused[..], &other.refused].concat(),
             format: self.format.or(other.format),
+            is_format_deniable: self.is_format_deniable,
             hint: self.hint.or(other.hint),
         }
     }
@@ -96,7 +99,8 @@ impl Texts {
             (_, patterns) => {
                 let mut order: Vec<_> = patterns.iter().collect();
                 order.sort_by_key(|pattern| (!pattern.source.starts_with('^'), pattern.source.ends_with('$')));
-                order.iter().map(|pattern| pattern.write(length / patterns.len(), ink, rng)).collect()
+                let each = if self.length.max == usize::MAX { length } else { length / patterns.len() };
+                order.iter().map(|pattern| pattern.write(each, ink, rng)).collect()
             }
         }
     }

@@ -18,15 +18,15 @@ const FUEL: usize = 2_000_000;
 
 type Shapes = Rc<[Shape]>;
 
-pub struct Expander {
-    pub graph: Graph,
+pub struct Expander<'g> {
+    pub graph: &'g mut Graph,
     known: HashMap<Term, Shapes>,
     lookahead: usize,
     fuel: usize,
 }
 
-impl Expander {
-    pub fn new(graph: Graph) -> Self {
+impl<'g> Expander<'g> {
+    pub fn new(graph: &'g mut Graph) -> Self {
         Self { graph, known: HashMap::new(), lookahead: 0, fuel: FUEL }
     }
 
@@ -140,7 +140,7 @@ impl Expander {
         if self.is_exhausted() || Kinds(a.barred.0 | b.barred.0) == Kinds::ALL {
             return None;
         }
-        let mut shape = a.meet(b, &mut self.graph);
+        let mut shape = a.meet(b, self.graph);
         self.spend(&shape);
         if shape.members.required().any(|(_, term)| self.is_contradictory(term)) {
             shape.barred.0 |= Kinds::OBJECT.0;

@@ -3,12 +3,16 @@
 use std::collections::HashMap;
 use std::ops::Not;
 
+use serde_json::Value;
+
 use super::shape::Shape;
-use crate::generate::SchemaError;
+use crate::generate::{SchemaError, json};
 
 /// Subschemas that apply to one value, counted once for each way that they are reached.
 const MAX_WIDTH: u64 = 100_000;
 const MAX_CHAIN: usize = 100;
+/// Subschemas that a validator may have to apply to a value, beyond a few for each of its parts.
+const MAX_EFFORT: u64 = 20_000;
 
 /// A subschema, or its negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,14 +53,35 @@ pub enum Node {
     },
 }
 
+impl Node {
+    fn operands(&self) -> &[Term] {
+        match self {
+            Self::Leaf(_) => &[],
+            Self::All(terms) | Self::Joint(terms) | Self::ExactlyOne(terms) => terms,
+            Self::Unevaluated { inner, .. } => std::slice::from_ref(inner),
+        }
+    }
+}
+
 pub struct Graph {
+    pub has_formats: bool,
+    /// Whether failing some subschema can make a value valid.
+    pub has_negations: bool,
+    /// The most subschemas that apply to one value.
+    width: u64,
     nodes: Vec<Node>,
     joints: HashMap<Vec<Term>, Term>,
 }
 
 impl Graph {
     pub(super) fn new() -> Self {
-        Self { nodes: vec![Node::All(Vec::new())], joints: HashMap::new() }
+        Self {
+            has_formats: false,
+            has_negations: false,
+            width: 1,
+            nodes: vec![Node::All(Vec::new())],
+            joints: HashMap::new(),
+        }
     }
 
     pub(super) fn node(&self, term: Term) -> &Node {
@@ -105,9 +130,38 @@ impl Graph {
     }
 
     /// Refuses what no validator gets through: a loop of references, or references that multiply.
-    pub(super) fn check(&self) -> Result<(), SchemaError> {
+    pub(super) fn check(&mut self) -> Result<(), SchemaError> {
         let mut marks = vec![Mark::New; self.nodes.len()];
-        (0..self.nodes.len()).try_for_each(|index| self.extent(index, 0, &mut marks).map(drop))
+        for index in 0..self.nodes.len() {
+            self.width = self.width.max(self.extent(index, 0, &mut marks)?.0);
+        }
+        Ok(())
+    }
+
+    /// Whether a validator gets through a value in bearable time. Where several subschemas descend into the same
+    /// member, its work multiplies with each level.
+    pub fn is_affordable(&self, term: Term, value: &Value) -> bool {
+        if self.width == 1 {
+            return true;
+        }
+        let (count, levels) = json::extent(value);
+        self.width.saturating_pow(levels) <= MAX_EFFORT
+            || self.spend(term, value, &mut (MAX_EFFORT + 8 * self.width * count))
+    }
+
+    fn spend(&self, term: Term, value: &Value, effort: &mut u64) -> bool {
+        *effort = effort.saturating_sub(1);
+        *effort > 0
+            && match (self.node(term), value) {
+                (Node::Leaf(shape), Value::Object(object)) => {
+                    object.iter().all(|(key, member)| self.spend(shape.members.at(key), member, effort))
+                }
+                (Node::Leaf(shape), Value::Array(list)) => list.iter().enumerate().all(|(index, item)| {
+                    let contained = shape.items.contains.iter().map(|contains| contains.term);
+                    contained.chain([shape.items.at(index)]).all(|term| self.spend(term, item, effort))
+                }),
+                (node, _) => node.operands().iter().all(|operand| self.spend(*operand, value, effort)),
+            }
     }
 
     /// The width and the longest chain of the subschemas that apply in the same place as a node.
@@ -119,12 +173,9 @@ impl Graph {
             Mark::New if depth > MAX_CHAIN => return Err(too_long()),
             Mark::New => marks[index] = Mark::Open,
         }
-        let operands = match &self.nodes[index] {
-            Node::Leaf(_) => &[][..],
-            Node::All(terms) | Node::Joint(terms) | Node::ExactlyOne(terms) => terms,
-            Node::Unevaluated { inner, .. } => std::slice::from_ref(inner),
-        };
-        let (mut width, mut chain) = (u64::from(operands.is_empty()), 0);
+        let operands = self.nodes[index].operands();
+        let own = if let Node::Leaf(shape) = &self.nodes[index] { 1 + shape.items.contains.len() as u64 } else { 0 };
+        let (mut width, mut chain) = (own.max(u64::from(operands.is_empty())), 0);
         for operand in operands {
             let below = self.extent(operand.0 / 2, depth + 1, marks)?;
             (width, chain) = (width + below.0, chain.max(below.1 + 1));

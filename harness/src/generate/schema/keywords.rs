@@ -9,6 +9,16 @@ use crate::generate::scalar::{Format, Limit, Numbers, Pattern, Texts};
 
 pub type Keywords = Map<String, Value>;
 
+/// Some validators assert `format`, and others take it for an annotation. Under `oneOf`, `not` and `if`, each sort can
+/// accept a value that the other refuses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Formats {
+    /// Values are valid for both sorts.
+    EitherWay,
+    Asserted,
+    Ignored,
+}
+
 /// The type that a keyword is about.
 fn subject(keyword: &str) -> Kinds {
     match keyword {
@@ -43,10 +53,10 @@ pub fn span(keywords: &Keywords, min: &str, max: &str) -> Span {
     Span { min: read(min).unwrap_or(0), max: read(max).unwrap_or(usize::MAX) }
 }
 
-pub fn flat(keywords: &Keywords, with_formats: bool) -> Shape {
+pub fn flat(keywords: &Keywords, formats: Formats) -> Shape {
     let list = |keyword| keywords.get(keyword).and_then(Value::as_array).cloned();
     let typed = keywords.get("type").map(kinds);
-    let format = keywords.get("format").and_then(Value::as_str).filter(|_| with_formats);
+    let format = keywords.get("format").and_then(Value::as_str).filter(|_| formats != Formats::Ignored);
     let mut shape = Shape {
         barred: typed.map(Kinds::complement).unwrap_or_default(),
         meant: typed.unwrap_or(Kinds(keywords.keys().fold(0, |all, keyword| all | subject(keyword).0))),
@@ -60,6 +70,7 @@ pub fn flat(keywords: &Keywords, with_formats: bool) -> Shape {
             hint: ["contentEncoding", "contentMediaType"]
                 .iter()
                 .find_map(|k| Format::named(keywords.get(*k)?.as_str()?)),
+            is_format_deniable: formats == Formats::Asserted,
             refused: Vec::new(),
         },
         ..Shape::default()

@@ -12,6 +12,7 @@ mod shape;
 mod space;
 
 pub use graph::{Graph, Term};
+pub use keywords::Formats;
 pub use read::read;
 pub use shape::{Items, Members, Span};
 pub use space::{Body, Form, Space};

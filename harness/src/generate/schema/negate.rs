@@ -32,7 +32,7 @@ fn numbers(numbers: &Numbers) -> impl Iterator<Item = Numbers> {
 
 fn texts(texts: &Texts) -> impl Iterator<Item = Texts> {
     let unmatched = texts.patterns.iter().map(|pattern| Texts { refused: vec![pattern.clone()], ..Texts::default() });
-    let malformed = texts.format.map(|_| Texts::default());
+    let malformed = texts.format.filter(|_| texts.is_format_deniable).map(|_| Texts::default());
     outside(texts.length).map(|length| Texts { length, ..Texts::default() }).chain(unmatched).chain(malformed)
 }
 

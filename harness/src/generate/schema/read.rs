@@ -6,7 +6,7 @@ use referencing::{Draft, Registry, Resolver};
 use serde_json::Value;
 
 use super::graph::{Graph, Node, Term};
-use super::keywords::{self, Keywords};
+use super::keywords::{self, Formats, Keywords};
 use super::shape::{Contains, Items, Member, Members, Shape};
 use crate::generate::SchemaError;
 use crate::generate::scalar::{Format, Texts};
@@ -15,12 +15,12 @@ const MAX_SUBSCHEMAS: usize = 100_000;
 const BASE: &str = "json-schema:///";
 
 /// The graph of a schema, and the term of its root.
-pub fn read(schema: &Value, draft: Draft, with_formats: bool) -> Result<(Graph, Term), SchemaError> {
+pub fn read(schema: &Value, draft: Draft, formats: Formats) -> Result<(Graph, Term), SchemaError> {
     let resource = draft.create_resource_ref(schema);
     let registry = Registry::new().draft(draft).add(BASE, resource)?.prepare()?;
     let resolver = registry.resolver(referencing::uri::from_str(BASE)?).in_subresource(resource)?;
     let is_dynamic = registry.has_dynamic_anchors();
-    let mut reader = Reader { graph: Graph::new(), known: HashMap::new(), queue: Vec::new(), is_dynamic, with_formats };
+    let mut reader = Reader { graph: Graph::new(), known: HashMap::new(), queue: Vec::new(), is_dynamic, formats };
     let root = reader.term(schema, resolver, draft);
     while let Some((term, place)) = reader.queue.pop() {
         if reader.known.len() > MAX_SUBSCHEMAS {
@@ -51,7 +51,7 @@ struct Reader<'r> {
     known: HashMap<(*const Keywords, Vec<String>), Term>,
     queue: Vec<(Term, Place<'r>)>,
     is_dynamic: bool,
-    with_formats: bool,
+    formats: Formats,
 }
 
 impl<'r> Reader<'r> {
@@ -84,7 +84,10 @@ impl<'r> Reader<'r> {
     }
 
     fn node(&mut self, place: &Place<'r>) -> Result<Node, SchemaError> {
-        let mut shape = keywords::flat(place.keywords, self.with_formats);
+        let mut shape = keywords::flat(place.keywords, self.formats);
+        let has = |keyword| place.keywords.contains_key(keyword);
+        self.graph.has_formats |= has("format");
+        self.graph.has_negations |= ["oneOf", "not", "if", "maxContains"].into_iter().any(has);
         self.items(place, &mut shape.items)?;
         self.members(place, &mut shape.members)?;
         shape.sift();

@@ -8,11 +8,11 @@ use super::expand::Expander;
 use super::graph::{Graph, Term};
 use super::shape::{Items, Kinds, Members, Shape};
 use crate::generate::json::{self, same};
-use crate::generate::scalar::Scalar;
+use crate::generate::scalar::{MAX_LENGTH, Scalar};
 use crate::generate::{EdgeKind, SchemaError};
 
 /// The values and characters that a smallest value may hold.
-const MAX_COST: u64 = 200_000;
+const MAX_COST: u64 = MAX_LENGTH as u64;
 /// The levels that it may have.
 const MAX_LEVELS: usize = 100;
 const IMPOSSIBLE: u64 = u64::MAX;
@@ -88,7 +88,7 @@ pub struct Space {
 }
 
 impl Space {
-    pub fn new(mut graph: Graph, root: Term, is_for_arguments: bool) -> Result<Self, SchemaError> {
+    pub fn new(graph: &mut Graph, root: Term, is_for_arguments: bool) -> Result<Self, SchemaError> {
         let objects = if is_for_arguments { graph.leaf(Shape::only(Kinds::OBJECT)) } else { Term::ANYTHING };
         let mut space = Self { root: graph.and(root, objects), is_for_arguments, forms: Vec::new(), costs: Vec::new() };
         let mut expander = Expander::new(graph);
@@ -270,7 +270,9 @@ fn forms(shape: &Shape, expander: &mut Expander) -> Vec<Form> {
         (!values.is_empty()).then_some(Body::Listed(values))
     };
     let scalar = |scalar: Scalar| {
-        let (least, typical) = scalar.examples(&shape.excluded)?;
+        // A string too long to write stays until the costs are settled, so that the error says why.
+        let is_oversized = scalar.least_length() > MAX_LENGTH;
+        let (least, typical) = if is_oversized { Default::default() } else { scalar.examples(&shape.excluded)? };
         Some(Body::Scalar { scalar, least, typical, edges: OnceLock::new() })
     };
     let kinds = [Kinds::STRING, Kinds::NUMBER, Kinds::BOOLEAN, Kinds::NULL, Kinds::ARRAY, Kinds::OBJECT];
@@ -283,7 +285,7 @@ fn forms(shape: &Shape, expander: &mut Expander) -> Vec<Form> {
                 scalar(Scalar::number(&shape.numbers, allowed.has(Kinds::INTEGER), allowed.has(Kinds::FRACTION)))
             }
             Kinds::STRING => scalar(Scalar::text(&shape.texts)),
-            Kinds::ARRAY => list(shape.items.clone(), &mut expander.graph),
+            Kinds::ARRAY => list(shape.items.clone(), expander.graph),
             _ => {
                 let least = shape.members.count.min.max(shape.members.required().count());
                 shape.members.count.has(least).then(|| Body::Object(shape.members.clone()))
