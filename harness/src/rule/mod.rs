@@ -98,6 +98,8 @@ pub struct Needs {
 #[serde(deny_unknown_fields)]
 pub struct Draw {
     pub schema: Template,
+    /// Values to try before any that are drawn.
+    pub first: Option<Template>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -156,7 +156,7 @@ impl Names {
         self.steps(&rule.prepare)?;
         self.templates(&rule.cases)?;
         for (name, draw) in &rule.draw {
-            self.templates([&draw.schema])?;
+            self.templates(draw.first.iter().chain([&draw.schema]))?;
             if let Template::Literal(schema) = &draw.schema {
                 Generator::new(schema).map_err(|error| (rule.id.line, format!("the schema of `{name}`: {error}")))?;
             }

@@ -7,7 +7,7 @@ use proptest::strategy::ValueTree;
 use serde_json::Value;
 
 use super::case::{Case, Phase, Trace, scratch_name};
-use super::draws::{Drawn, Draws};
+use super::draws::{Drawn, Draws, with_integers};
 use super::unit::{Lane, Unit};
 use crate::client::Exchange;
 use crate::rule::cel::Scope;
@@ -169,7 +169,7 @@ impl Runner<'_> {
             while has_candidate && runs < SHRINK_RUNS && !self.session.is_stopped() {
                 runs += 1;
                 let mut drawn = least.drawn.clone();
-                drawn.insert(name.clone(), tree.current());
+                drawn.insert(name.clone(), with_integers(tree.current()));
                 let failure =
                     if drawn == least.drawn { Some(least.clone()) } else { self.fails_at(line, &drawn).await? };
                 has_candidate = if failure.is_some() { tree.simplify() } else { tree.complicate() };
