@@ -20,3 +20,8 @@ impl Fault {
         Self { name, about, trips, check_with: &[], stdio: false, fuzz: false }
     }
 }
+
+/// Makes the faults that trip these rules, each paired with how its persona brings it about.
+pub(crate) fn tripping<M>(trips: &'static [&'static str]) -> impl Fn(&'static str, &'static str, M) -> (Fault, M) {
+    move |name, about, mistake| (Fault::new(name, about, trips), mistake)
+}

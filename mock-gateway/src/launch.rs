@@ -28,6 +28,9 @@ pub struct Options {
     /// First write a complete target file for this gateway
     #[arg(long, value_name = "FILE")]
     pub write_target: Option<PathBuf>,
+    /// For the upstream: list this many more tools, on pages of half as many
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=50_000))]
+    pub extra_tools: u16,
     /// The relay's upstream, as a URL
     #[arg(value_name = "URL")]
     pub upstream_url: Option<url::Url>,

@@ -69,6 +69,8 @@ pub struct Rule {
     /// Run with nothing else in flight.
     #[serde(default)]
     pub alone: bool,
+    /// What it does that may disturb the gateway's users. It then needs `--allow-disruption`, and runs last.
+    pub disrupts: Option<String>,
     /// The exchanges that an invariant is judged on.
     pub on: Option<On>,
     #[serde(default)]

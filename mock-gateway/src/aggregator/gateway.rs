@@ -56,16 +56,16 @@ impl Gateway {
     }
 
     /// Runs one of the gateway's own tools, on arguments that fit its schema.
-    pub(super) async fn call(self: &Arc<Self>, tool: &str, arguments: Value) -> Outcome {
+    pub(super) async fn call(self: &Arc<Self>, tool: &str, arguments: &Value) -> Outcome {
         let text = |key: &str| arguments[key].as_str().unwrap_or_default();
         let answer = async {
             match tool {
-                "gateway.search" => self.search(read(&arguments)?).await,
+                "gateway.search" => self.search(read(arguments)?).await,
                 "gateway.describe" => Ok(self.find(text("id")).await?.1.described().into()),
-                "gateway.invoke" => self.invoke(read(&arguments)?, CALL_TIMEOUT_MS).await,
-                "gateway.invoke_async" => self.submit(read(&arguments)?),
+                "gateway.invoke" => self.invoke(read(arguments)?, CALL_TIMEOUT_MS).await,
+                "gateway.invoke_async" => self.submit(read(arguments)?),
                 "gateway.invoke_status" => self.jobs.status(text("jobId")),
-                "gateway.get_result" => self.results.page(&read(&arguments)?),
+                "gateway.get_result" => self.results.page(&read(arguments)?),
                 "gateway.status" => Ok(self.status().await),
                 _ => Err(Failure::UnknownTool(tool.into())),
             }

@@ -42,14 +42,15 @@ pub(crate) async fn serve(mut options: Options) -> Result<(), Error> {
         None => Source::fixed(shipped_config()?),
     };
     let target = describe(&source)?;
-    let server = Arc::new(Server::start(source, Mistake::named(options.fault.as_deref()))?);
+    let server = Arc::new(Server::start(source, Mistake::named(options.fault.as_deref())).await?);
     let site = Site { routes: server.routes(), ..Site::at("/mcp") };
     sdk::serve(&options, server, site, |_| target).await
 }
 
 fn bundled_upstream(enabled: bool) -> Result<Entry, Error> {
     let program = this_program()?.display().to_string();
-    Ok(Entry::local(vec![program, "mock".into(), "upstream".into(), "--stdio".into()], enabled))
+    let command = [&program, "mock", "upstream", "--stdio", "--extra-tools", "120"];
+    Ok(Entry::local(command.map(str::to_owned).into(), enabled))
 }
 
 fn shipped_config() -> Result<Config, Error> {
@@ -70,7 +71,7 @@ fn describe(source: &Source) -> Result<Value, Error> {
     if let Some((key, _)) = source.config.0.iter().find(|(_, entry)| !entry.enabled) {
         fixtures["disabled_server"] = key.as_str().into();
     }
-    Ok(json!({"fixtures": fixtures, "allow": {"writes": true, "disruption": true}}))
+    Ok(json!({"profiles": ["aggregator"], "fixtures": fixtures, "allow": {"tools": ["*"], "disruption": true}}))
 }
 
 fn now_ms() -> i64 {

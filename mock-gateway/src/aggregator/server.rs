@@ -21,18 +21,20 @@ const INSTRUCTIONS: &str = "Find a tool with gateway.search, read its schema wit
 
 pub(super) struct Server {
     gateway: Arc<Gateway>,
+    mistake: Mistake,
     tools: IndexMap<String, (Tool, InputSchema)>,
 }
 
 impl Server {
-    pub(super) fn start(source: Source, mistake: Mistake) -> Result<Self, Error> {
+    pub(super) async fn start(source: Source, mistake: Mistake) -> Result<Self, Error> {
         let gateway = Gateway::start(source, mistake);
         let compile = |tool: Tool| {
             let schema = InputSchema::new(&Value::Object((*tool.input_schema).clone())).map_err(Error::Usage)?;
             Ok((tool.name.to_string(), (tool, schema)))
         };
-        let tools: Vec<Tool> = sdk::parse_yaml("the gateway's tools", TOOLS)?;
-        Ok(Self { gateway, tools: tools.into_iter().map(compile).collect::<Result<_, Error>>()? })
+        let mut tools: Vec<Tool> = sdk::parse_yaml("the gateway's tools", TOOLS)?;
+        mistake.define(&mut tools, &gateway).await;
+        Ok(Self { gateway, mistake, tools: tools.into_iter().map(compile).collect::<Result<_, Error>>()? })
     }
 
     /// What is served beside the endpoint.
@@ -63,8 +65,8 @@ impl ToolServer for Server {
             return Err(ErrorData::invalid_params(message, None));
         };
         let arguments = Value::Object(arguments);
-        let outcome = match schema.check(&arguments) {
-            Ok(()) => self.gateway.call(&name, arguments).await,
+        let outcome = match schema.check(&self.mistake.checked(&name, &arguments)) {
+            Ok(()) => self.mistake.call(&self.gateway, &name, arguments).await,
             Err(problems) => Err(self.gateway.report(Failure::Arguments(problems))),
         };
         Ok(match outcome {

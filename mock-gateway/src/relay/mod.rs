@@ -18,7 +18,7 @@ use self::back::{Bridge, Upstream};
 pub(crate) use self::back::{Process, Remote, Serves};
 pub(crate) use self::exchange::{Reply, Request, SESSION};
 use self::faults::Spoiler;
-pub(crate) use self::faults::faults;
+pub(crate) use self::faults::{edits, faults};
 pub(crate) use self::routing::ClientHeaders;
 use crate::control::this_program;
 use crate::{Error, Options, launch, upstream};

@@ -22,6 +22,9 @@ pub(crate) struct Config {
     /// A bearer token for every endpoint to ask for.
     pub token: Option<String>,
     pub page_size: NonZeroUsize,
+    /// From `--extra-tools`.
+    #[serde(skip)]
+    pub extra_tools: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -40,6 +43,7 @@ impl Default for Config {
             stream_replies: false,
             token: None,
             page_size: const { NonZeroUsize::new(8).expect("8 is not 0") },
+            extra_tools: 0,
         }
     }
 }
@@ -54,6 +58,12 @@ impl Config {
             return Err(wrong(&"`revisions` is empty. Name at least one, or leave the key out."));
         }
         Ok(config)
+    }
+
+    /// Pages grow with the list, so that a gateway that reads only the first still has many tools.
+    pub(super) fn with_extra_tools(self, extra_tools: usize) -> Self {
+        let page_size = NonZeroUsize::new(extra_tools / 2).map_or(self.page_size, |half| half.max(self.page_size));
+        Self { extra_tools, page_size, ..self }
     }
 
     pub(super) fn offered(&self, date: &str) -> Option<Revision> {

@@ -6,6 +6,7 @@
 mod basics;
 mod config;
 mod contract;
+mod extra;
 mod library;
 mod methods;
 mod mirror;
@@ -41,7 +42,7 @@ pub(crate) fn faults() -> Vec<Fault> {
 fn server(config: Config, fault: Option<&str>) -> Arc<Server> {
     let note = watch::Sender::new("Nothing yet.".to_owned());
     let basics: Box<dyn ToolSet> = Box::new(Basics { note: note.clone() });
-    let sets = [Some(mirror::tool_set()), Some(basics), Some(contract::tool_set(fault)), rare::tool_set(fault)];
+    let sets = [Some(mirror::tool_set()), Some(basics), Some(contract::tool_set(fault)), rare::tool_set(fault), Some(extra::tool_set(config.extra_tools))];
     Arc::new(Server { config, catalog: Catalog::new(sets.into_iter().flatten().collect()), note })
 }
 
@@ -52,6 +53,7 @@ pub(crate) fn router(origin: &str) -> Router {
 
 pub(crate) async fn serve(options: Options) -> Result<(), Error> {
     let config = options.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+    let config = config.with_extra_tools(options.extra_tools.into());
     let server = server(config.clone(), options.fault.as_deref());
     let mut target = json!({"format": 1, "allow": {"writes": true, "tools": ["*"], "disruption": true}});
     if options.stdio {
@@ -78,6 +80,9 @@ fn stdio_command(options: &Options) -> Result<Vec<PathBuf>, Error> {
     let mut command = vec![this_program()?, "mock".into(), "upstream".into(), "--stdio".into()];
     if let Some(config) = &options.config {
         command.extend(["--config".into(), absolute(config)?]);
+    }
+    if options.extra_tools > 0 {
+        command.extend(["--extra-tools".into(), options.extra_tools.to_string().into()]);
     }
     command.extend(options.fault.iter().flat_map(|fault| ["--fault".into(), fault.into()]));
     Ok(command)

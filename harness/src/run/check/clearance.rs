@@ -80,7 +80,11 @@ pub fn named_tools(session: &Session, rule: &Rule) -> Vec<String> {
 pub fn lane(session: &Session, unit: &Unit) -> Result<Lane, Verdict> {
     let steps = all_steps(&unit.rule);
     let reconfigures = steps.iter().any(|(step, _)| matches!(step.action(), Some(Action::Configure(_))));
-    let mut lane = if unit.rule.alone { Lane::Alone } else { Lane::Shared };
+    let mut lane = match &unit.rule.disrupts {
+        Some(what) => may_disrupt(session, what)?,
+        None if unit.rule.alone => Lane::Alone,
+        None => Lane::Shared,
+    };
     for (step, is_sure) in steps {
         let login = step.caller.as_ref().filter(|caller| caller.outline().is_object()).map(|_| may_fail_login(session));
         for cleared in [action(session, unit, step, reconfigures)].into_iter().chain(login) {
@@ -167,7 +171,11 @@ pub fn is_listed(session: &Session, logical: &str) -> Result<(), Verdict> {
 }
 
 pub fn may_fail_login(session: &Session) -> Result<Lane, Verdict> {
-    session.client.guard.clear_disruption("a failed login").map(|()| Lane::FailedLogins).map_err(untested)
+    may_disrupt(session, "a failed login")
+}
+
+fn may_disrupt(session: &Session, what: &str) -> Result<Lane, Verdict> {
+    session.client.guard.clear_disruption(what).map(|()| Lane::Disruptive).map_err(untested)
 }
 
 pub fn may_configure(session: &Session) -> Result<Lane, Verdict> {

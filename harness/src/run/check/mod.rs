@@ -27,11 +27,11 @@ pub async fn run(session: &Session<'_>) {
     // What was not asked for must not write or disrupt.
     units.extend(plan(&selection.traffic).into_iter().filter(|unit| unit.lane <= Lane::Alone));
     // A backoff after failed logins would spoil the sessions to come.
-    units.retain(|unit| unit.lane != Lane::FailedLogins || session.is_last);
+    units.retain(|unit| unit.lane != Lane::Disruptive || session.is_last);
     session.emit(Event::Planned(units.len() as u64));
     let lane = |lane| units.iter().filter(move |unit: &&Unit| unit.lane == lane);
     schedule::together(session, lane(Lane::Shared).collect()).await;
-    for unit in [Lane::Alone, Lane::Writes, Lane::FailedLogins].into_iter().flat_map(lane) {
+    for unit in [Lane::Alone, Lane::Writes, Lane::Disruptive].into_iter().flat_map(lane) {
         schedule::alone(session, unit).await;
     }
 }

@@ -159,7 +159,7 @@ impl Runner<'_> {
     }
 
     async fn shrink(&mut self, draws: &Draws, mut least: Box<Failure>) -> Result<Box<Failure>, Halt> {
-        if least.drawn.is_empty() || self.unit.lane == Lane::FailedLogins {
+        if least.drawn.is_empty() || self.unit.lane == Lane::Disruptive {
             return Ok(least);
         }
         let (line, mut runs, mut was_repeated) = (least.line, 0, false);

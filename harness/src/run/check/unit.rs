@@ -32,8 +32,8 @@ pub enum Lane {
     Alone,
     /// It writes, restarts or configures.
     Writes,
-    /// Last, as a backoff would refuse whatever came after.
-    FailedLogins,
+    /// Last, as what it leaves behind, such as a login backoff, would spoil whatever came after.
+    Disruptive,
 }
 
 /// The units that may run. Those that may not are recorded with the reason.

@@ -148,7 +148,7 @@ impl Fleet {
 
     pub(super) fn find(&self, key: &str) -> Option<Arc<Upstream>> {
         let upstream = self.state.lock().upstreams.get(key).cloned();
-        upstream.filter(|upstream| upstream.entry.enabled || self.mistake == Mistake::StartsDisabledOnDemand)
+        upstream.filter(|upstream| upstream.entry.enabled || matches!(self.mistake, Mistake::StartsDisabledOnDemand))
     }
 
     /// Every enabled upstream's tools. It is indexed again only after a listing has changed.
@@ -173,7 +173,8 @@ impl State {
     /// A server whose entry is the same keeps running. One that is dropped first finishes the calls in flight.
     fn adopt(&mut self, config: Config, mistake: Mistake) {
         let before = std::mem::take(&mut self.upstreams);
-        for (key, entry) in config.0 {
+        for (key, mut entry) in config.0 {
+            entry.enabled |= matches!(mistake, Mistake::EnablesAll);
             let kept = before.get(&key).filter(|upstream| upstream.entry == entry).cloned();
             self.upstreams.insert(key.clone(), kept.unwrap_or_else(|| Upstream::start(key, entry, mistake)));
         }

@@ -107,7 +107,10 @@ impl Upstream {
     pub async fn call(&self, name: &str, arguments: &Map<String, Value>) -> Result<Map<String, Value>, Failure> {
         let params = || json!({"name": name, "arguments": arguments});
         self.state.lock().was_called = true;
-        let session = self.session().await?;
+        let session = match self.mistake {
+            Mistake::ProcessPerCall => self.connect().await.map_err(Failure::Closed)?,
+            _ => self.session().await?,
+        };
         let outcome = match session.request("tools/call", params()).await {
             // It had ended unnoticed and nothing ran, so a second try is safe.
             Err(Failure::Unreachable { .. }) if !session.is_open() => {
@@ -135,7 +138,7 @@ impl Upstream {
     }
 
     fn open_session(&self) -> Option<Arc<Session>> {
-        self.state.lock().session.clone().filter(|session| session.is_open())
+        self.state.lock().session.clone().filter(|session| session.is_open() || matches!(self.mistake, Mistake::MissesExit))
     }
 
     async fn session(&self) -> Result<Arc<Session>, Failure> {
@@ -165,7 +168,7 @@ impl Upstream {
     }
 
     async fn list(&self, session: &Session) -> Result<(), Failure> {
-        let definitions = session.tools(self.mistake == Mistake::FirstPageOnly).await?;
+        let definitions = session.tools(matches!(self.mistake, Mistake::FirstPageOnly)).await?;
         let tools = definitions.into_iter().filter_map(|definition| Tool::new(&self.key, definition));
         let listing = tools.map(|tool| (tool.name.clone(), Arc::new(tool))).collect();
         self.state.lock().listing = Some(Arc::new(listing));

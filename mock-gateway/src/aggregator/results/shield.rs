@@ -15,7 +15,7 @@ pub(in crate::aggregator) struct Limits {
     /// Of the whole, as compact JSON.
     pub bytes: usize,
     /// Of an object. Only a result that is over `bytes` loses any.
-    keys: usize,
+    pub keys: usize,
 }
 
 impl Limits {

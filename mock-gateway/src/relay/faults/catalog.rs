@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::Mistake::{self, ChokesOn, DecodesInPieces, Inbound, Outbound};
 use super::edits::{self, each, remove};
 use crate::Fault;
+use crate::fault::tripping;
 
 const ARGUMENTS: &str = "/params/arguments";
 const RESULT: &str = "/result";
@@ -15,25 +16,25 @@ pub(super) fn all() -> Vec<(Fault, Mistake)> {
     [values(), listings(), results(), transport()].concat()
 }
 
-fn tripping(trips: &'static [&'static str]) -> impl Fn(&'static str, &'static str, Mistake) -> (Fault, Mistake) {
-    move |name, about, mistake| (Fault::new(name, about, trips), mistake)
-}
-
 fn values() -> Vec<(Fault, Mistake)> {
     let numbers = tripping(&["relay.numbers-exact"]);
+    let schemas = tripping(&["relay.numbers-exact.schemas"]);
+    let absent = tripping(&["relay.nulls-kept.absent"]);
+    let long = tripping(&["relay.text-exact.long"]);
     let nulls = tripping(&["relay.nulls-kept"]);
     let text = tripping(&["relay.text-exact"]);
     vec![
         numbers("rounds-arguments", "Reads integers in arguments as doubles", Inbound((ARGUMENTS, edits::round))),
         numbers("rounds-results", "Reads integers in results as doubles", Outbound((STRUCTURED, edits::round))),
-        numbers("rounds-schemas", "Reads integers in schemas as doubles", Outbound((TOOLS, edits::round))),
+        schemas("rounds-schemas", "Reads integers in schemas as doubles", Outbound((TOOLS, edits::round))),
         numbers("wraps-unsigned", "Reads integers in results as signed", Outbound((STRUCTURED, edits::wrap))),
         nulls("drops-nulls", "Leaves out arguments' null members", Inbound((ARGUMENTS, edits::drop_nulls))),
         nulls("drops-empty", "Leaves out results' empty members", Outbound((STRUCTURED, edits::drop_empty))),
         nulls("nulls-empty-lists", "Turns results' empty lists to null", Outbound((STRUCTURED, edits::null_lists))),
+        absent("nulls-absent", "Sends null for a `value` that was left out", Inbound(("/params", edits::null_absent))),
         text("breaks-lines", "Turns U+2028 in results to a line feed", Outbound((RESULT, edits::break_lines))),
         text("loses-astral", "Replaces arguments' characters above U+FFFF", Inbound((ARGUMENTS, edits::lose_astral))),
-        text("splits-characters", "Decodes each 64 KiB of a reply on its own", DecodesInPieces(64 * 1024)),
+        long("splits-characters", "Decodes each 64 KiB of a reply on its own", DecodesInPieces(64 * 1024)),
     ]
 }
 

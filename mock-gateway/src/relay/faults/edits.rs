@@ -24,7 +24,7 @@ fn entries(list: &mut Value) -> impl Iterator<Item = &mut Value> {
     list.as_array_mut().into_iter().flatten()
 }
 
-pub(super) fn remove(object: &mut Value, key: &str) {
+pub(crate) fn remove(object: &mut Value, key: &str) {
     keep(object, |own, _| own != key);
 }
 
@@ -33,7 +33,7 @@ pub(super) fn each(list: &mut Value, key: &str) {
     entries(list).for_each(|entry| remove(entry, key));
 }
 
-pub(super) fn round(part: &mut Value) {
+pub(crate) fn round(part: &mut Value) {
     everywhere(part, &|value| {
         if let (true, Some(double)) = (value.is_i64() || value.is_u64(), value.as_f64()) {
             *value = format!("{double:.0}").parse().unwrap_or(json!(double));
@@ -49,8 +49,16 @@ pub(super) fn wrap(part: &mut Value) {
     });
 }
 
-pub(super) fn drop_nulls(part: &mut Value) {
+pub(crate) fn drop_nulls(part: &mut Value) {
     everywhere(part, &|value| keep(value, |_, member| !member.is_null()));
+}
+
+/// As a gateway does that reads a call into a type with an optional field, and writes all of that type's fields.
+pub(super) fn null_absent(params: &mut Value) {
+    let is_echo = params["name"] == "mirror_echo";
+    if let Some(arguments) = params.get_mut("arguments").and_then(Value::as_object_mut).filter(|_| is_echo) {
+        arguments.entry("value").or_insert(Value::Null);
+    }
 }
 
 pub(super) fn drop_empty(part: &mut Value) {

@@ -1,7 +1,7 @@
 //! The layer that spoils traffic in one named way.
 
 mod catalog;
-mod edits;
+pub(crate) mod edits;
 
 use std::collections::HashMap;
 use std::io;

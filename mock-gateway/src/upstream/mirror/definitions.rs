@@ -31,9 +31,11 @@ fn echo() -> Value {
                 "type": "integer", "minimum": i64::MIN + 1, "maximum": u64::MAX, "default": (1u64 << 53) + 1,
             },
         }},
-        "outputSchema": {"type": "object", "required": ["request"], "properties": {
+        "outputSchema": {"type": "object", "required": ["request", "revision", "instance"], "properties": {
             "arguments": {"type": "object", "description": "As this server read them."},
             "request": {"type": "string", "description": "The whole line or body, in base64."},
+            "revision": {"type": "string", "description": "Of MCP, as spoken to this server."},
+            "instance": {"type": "string", "description": "Differs from one process to the next."},
             "headers": {"type": "object", "description": "By lower-case name. Absent over stdio."},
         }},
     })
@@ -48,7 +50,8 @@ fn reply() -> Value {
         "inputSchema": {"type": "object", "additionalProperties": false, "properties": {"base64": {
             "type": "string",
             "description": "A JSON object in base64, with `result` or `error`, and optionally `fill` (a text and a \
-                count), `progress` (steps), `delay_ms`, `framing` and `ticket`.",
+                count), `progress` (steps), `delay_ms`, `framing`, `ticket`, `release` (tickets whose delay is to \
+                end) and `exit`.",
         }}},
     })
 }
@@ -57,7 +60,7 @@ fn catalog() -> Value {
     json!({
         "name": CATALOG,
         "title": "The upstream's own tool list",
-        "description": "Returns the names of all of this server's tools, and the exact definitions of some. \
+        "description": "Returns the names of all of this server's tools, or the exact definitions of some. \
             Use it to see what a gateway changes in a listing.",
         "inputSchema": {
             "$schema": "https://json-schema.org/draft/2020-12/schema",
@@ -71,10 +74,11 @@ fn catalog() -> Value {
                 ],
             }},
             "additionalProperties": false,
-            "$defs": {"Name": {"type": "string", "pattern": "^[a-z_]+$", "maxLength": 64, "examples": [ECHO]}},
+            "$defs": {"Name": {"type": "string", "pattern": "^[a-z0-9_]+$", "maxLength": 64, "examples": [ECHO]}},
         },
-        "outputSchema": {"type": "object", "required": ["names", "definitions"], "properties": {
+        "outputSchema": {"type": "object", "properties": {
             "names": {"type": "array", "items": {"type": "string"}, "description": "From every page, in order."},
+            "bytes": {"type": "integer", "description": "The size of the whole list, as compact JSON."},
             "definitions": {"type": "string", "description": "A JSON array, in base64."},
         }},
         "annotations": {"title": "Upstream catalog", "x-cost": "low"},

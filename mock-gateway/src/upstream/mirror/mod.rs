@@ -1,4 +1,4 @@
-//! Tools that report what they received and answer what they are told to, for the `relay` profile.
+//! Tools that report what they received and answer what they are told to, for the `relay` and `aggregator` profiles.
 //!
 //! Both travel as base64, which no gateway alters. So a change on the way in cannot pass for one on the way out.
 
@@ -11,10 +11,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use tokio::sync::watch;
 
 use self::definitions::{CATALOG, ECHO, REPLY};
 use self::framing::Framing;
@@ -25,6 +26,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(60);
 const MOST_PROGRESS: u64 = 100;
 const MOST_FILL_BYTES: usize = 8 << 20;
 const TICKETS_KEPT: usize = 1024;
+const LONGEST_TICKET: usize = 256;
 
 /// How `mirror_reply` is to answer.
 #[derive(Default, Deserialize)]
@@ -38,6 +40,10 @@ struct Script {
     delay_ms: u64,
     framing: Option<Framing>,
     ticket: Option<String>,
+    /// The tickets of calls that are to stop waiting, so that a rule need not rely on timing.
+    release: Vec<String>,
+    /// Ends the process with no answer.
+    exit: bool,
 }
 
 #[derive(Deserialize)]
@@ -48,14 +54,16 @@ struct ScriptedError {
     data: Option<Value>,
 }
 
-#[derive(Default)]
 struct Mirror {
+    instance: String,
+    released: watch::Sender<IndexSet<String>>,
     /// What became of the latest calls that had a ticket.
     fates: Mutex<IndexMap<String, &'static str>>,
 }
 
 pub(super) fn tool_set() -> Box<dyn ToolSet> {
-    Box::<Mirror>::default()
+    let instance = format!("{:016x}", rand::random::<u64>());
+    Box::new(Mirror { instance, released: watch::Sender::default(), fates: Mutex::default() })
 }
 
 impl ToolSet for Mirror {
@@ -66,7 +74,7 @@ impl ToolSet for Mirror {
     fn call<'a>(&'a self, call: &'a Call<'a>) -> BoxFuture<'a, Reply> {
         async move {
             match call.name {
-                ECHO => Ok(echo(call)),
+                ECHO => Ok(echo(call, &self.instance)),
                 REPLY => self.reply(call).await,
                 CATALOG => Ok(catalog(call)),
                 _ => Ok(self.status(call)),
@@ -82,6 +90,14 @@ impl Mirror {
             Ok(script) => script,
             Err(problem) => return Ok(failure(format!("`base64` must encode a script as JSON: {problem}."))),
         };
+        if script.exit {
+            // Whoever speaks to it over stdio started it, and can again.
+            if call.request.delivery.headers.is_none() {
+                std::process::exit(1);
+            }
+            return Ok(failure("Only a server on stdio exits when asked. Start it with --stdio."));
+        }
+        script.release.into_iter().for_each(|ticket| self.release(ticket));
         let mut running = script.ticket.as_deref().map(|ticket| self.begin(ticket));
         if let Some(framing) = script.framing {
             call.request.frame_with(move |message| framing.frame(message));
@@ -90,7 +106,9 @@ impl Mirror {
             call.request.progress(done, script.progress).await;
         }
         if script.delay_ms > 0 {
-            tokio::time::sleep(Duration::from_millis(script.delay_ms)).await;
+            let mut released = self.released.subscribe();
+            let release = released.wait_for(|all| script.ticket.as_ref().is_some_and(|own| all.contains(own)));
+            let _ = tokio::time::timeout(Duration::from_millis(script.delay_ms), release).await;
         }
         if let Some(running) = &mut running {
             running.fate = "answered";
@@ -103,6 +121,14 @@ impl Mirror {
             blocks.push(json!({"type": "text", "text": filler.repeat(count)}));
         }
         Ok(result)
+    }
+
+    fn release(&self, ticket: String) {
+        self.released.send_modify(|released| {
+            if released.insert(ticket) && released.len() > TICKETS_KEPT {
+                released.shift_remove_index(0);
+            }
+        });
     }
 
     fn begin<'a>(&'a self, ticket: &'a str) -> Running<'a> {
@@ -145,14 +171,19 @@ impl Script {
         let fill = script.fill.as_ref().map_or(0, |(filler, count)| filler.len().saturating_mul(*count));
         let is_within_limits = fill <= MOST_FILL_BYTES
             && script.progress <= MOST_PROGRESS
-            && Duration::from_millis(script.delay_ms) <= LONGEST_DELAY;
+            && Duration::from_millis(script.delay_ms) <= LONGEST_DELAY
+            && script.release.len() <= TICKETS_KEPT
+            && script.release.iter().chain(&script.ticket).all(|ticket| ticket.len() <= LONGEST_TICKET);
         is_within_limits.then_some(script).ok_or_else(|| {
-            format!("the limits are {MOST_FILL_BYTES} bytes of fill, {MOST_PROGRESS} steps and {LONGEST_DELAY:?}")
+            format!(
+                "the limits are {MOST_FILL_BYTES} bytes of fill, {MOST_PROGRESS} steps, {LONGEST_DELAY:?}, \
+                 and {TICKETS_KEPT} tickets of {LONGEST_TICKET} bytes"
+            )
         })
     }
 }
 
-fn echo(call: &Call) -> Value {
+fn echo(call: &Call, instance: &str) -> Value {
     let delivery = &call.request.delivery;
     let headers = delivery.headers.as_ref().map(|headers| {
         let joined = |name| {
@@ -161,7 +192,10 @@ fn echo(call: &Call) -> Value {
         };
         headers.keys().map(|name| (name.to_string(), joined(name).into())).collect::<Map<_, _>>()
     });
-    let mut seen = json!({"arguments": call.arguments, "request": BASE64_STANDARD.encode(&delivery.bytes)});
+    let mut seen = json!({
+        "arguments": call.arguments, "request": BASE64_STANDARD.encode(&delivery.bytes),
+        "revision": call.request.revision, "instance": instance,
+    });
     if let Some(headers) = headers {
         seen["headers"] = headers.into();
     }
@@ -171,8 +205,11 @@ fn echo(call: &Call) -> Value {
 fn catalog(call: &Call) -> Value {
     let tools = call.catalog.definitions();
     let wanted = &call.arguments["definitions"];
+    if wanted.is_null() {
+        let names: Vec<&Value> = tools.iter().map(|tool| &tool["name"]).collect();
+        return structured(json!({"names": names, "bytes": json!(tools).to_string().len()}));
+    }
     let is_wanted = |name: &Value| wanted == name || wanted.as_array().is_some_and(|names| names.contains(name));
     let definitions: Value = tools.iter().filter(|tool| is_wanted(&tool["name"])).cloned().collect();
-    let names: Vec<&Value> = tools.iter().map(|tool| &tool["name"]).collect();
-    structured(json!({"names": names, "definitions": BASE64_STANDARD.encode(definitions.to_string())}))
+    structured(json!({"definitions": BASE64_STANDARD.encode(definitions.to_string())}))
 }
