@@ -15,6 +15,7 @@ mod library;
 mod limits;
 mod lint;
 mod misbehaving;
+mod peer;
 mod policy;
 mod protocol;
 mod relay;

@@ -21,7 +21,7 @@ steps:
       - {that: size(own) == 1, else: A server that has just answered is not among connectedServers}
       # Unread pages are the concern of aggregator.search-lists-all.
       - "has_last_page ? own[0].toolCount == size(mirror_list.names) : own[0].toolCount > 0"
-      - that: res.data.totalTools >= size(counts.map(count, lists.range(count)).flatten())
+      - that: res.data.totalTools >= sum(counts)
         else: totalTools is less than the connected servers' counts together
       - type(res.data.codegraphProjects) == list
 ---
@@ -48,7 +48,7 @@ steps:
   - configure: "={unique: fixture.added_server}"
   - call: gateway.status
     repeat:
-      until: res.data.connectedServers.exists(each, each.name == unique && each.toolCount > 0) && !res.data.pendingReload
+      until: res.data.connectedServers.exists(each, each.name == unique) && !res.data.pendingReload
       max: 500
       every: 20ms
   - expect:

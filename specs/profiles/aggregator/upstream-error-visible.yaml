@@ -50,13 +50,22 @@ why: The caller waits for ever, or takes work that may be half done for finished
 fix: When a child's output ends, fail each call that waits for it.
 subject: exit
 disrupts: ending an upstream
+let:
+  echo: {id: =mirror + 'mirror_echo', args: {}}
 steps:
   - call: gateway.invoke
-    args: {id: =mirror + 'mirror_echo', args: {}}
-    require:
-      - that: res.outcome == 'ok'
-        else: The upstream has not come back since another rule ended it. Restart the gateway, and run this rule alone.
-    applies:
+    args: =echo
+  # Another rule has ended the upstream too, and not every gateway starts it again.
+  - if: res.outcome != 'ok' && server.spawned
+    steps:
+      - restart: true
+        save: {restarted: =now()}
+      - call: gateway.invoke
+        args: =echo
+        repeat: {until: res.outcome == 'ok' || now() - restarted > 5000, every: 100ms}
+  - require:
+      - {that: res.outcome == 'ok', else: "The upstream does not answer. Restart the gateway, and run this rule alone."}
+  - applies:
       - {that: "!has(parseJson(res.data.content[0].text).headers)", else: the upstream is no child of the gateway}
   - call: gateway.invoke
     args: {id: =mirror + 'mirror_reply', args: {base64: "=toBase64(toJson({'exit': true}))"}}

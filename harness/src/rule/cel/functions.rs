@@ -54,6 +54,7 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("suggests", |it| Ok(suggests(it.text(0)?, it.text(1)?, &it.parsed::<Vec<String>>(2)?).into())),
     ("distance", |it| Ok(json!(strsim::osa_distance(it.text(0)?, it.text(1)?)).into())),
     ("times", times),
+    ("sum", |it| Ok(json!(it.parsed::<Vec<f64>>(0)?.iter().sum::<f64>()).into())),
     ("toBase64", |it| Ok(BASE64_STANDARD.encode(it.bytes(0)?).into())),
     ("fromBase64", |it| Ok(BASE64_STANDARD.decode(it.text(0)?)?.into())),
     ("isBase64", |it| Ok(BASE64_STANDARD.decode(it.text(0)?).is_ok().into())),
