@@ -58,10 +58,10 @@ impl Persona {
 pub async fn serve(options: Options) -> Result<(), Error> {
     options.check_fault()?;
     match options.persona {
-        Persona::Scada => scada::serve(options).await,
-        Persona::Aggregator => aggregator::serve(options).await,
-        Persona::Wiki => wiki::serve(options).await,
-        Persona::Upstream => upstream::serve(options).await,
-        Persona::Relay => relay::serve(options).await,
+        Persona::Scada => Box::pin(scada::serve(options)).await,
+        Persona::Aggregator => Box::pin(aggregator::serve(options)).await,
+        Persona::Wiki => Box::pin(wiki::serve(options)).await,
+        Persona::Upstream => Box::pin(upstream::serve(options)).await,
+        Persona::Relay => Box::pin(relay::serve(options)).await,
     }
 }

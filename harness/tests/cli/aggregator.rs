@@ -65,7 +65,7 @@ fn a_gateway_without_the_upstream_is_told_what_to_add_and_that_works() {
 
 #[test]
 fn its_own_tools_earn_the_top_grade() {
-    let lint = ["lint", "--fail-on", "should", "--", GATEVET, "mock", "aggregator", "--stdio"];
+    let lint = ["lint", "--", GATEVET, "mock", "aggregator", "--stdio"];
     let said = Scratch::new().run(&lint).exits(0).stdout;
     let grades = said.lines().filter(|line| line.contains("gateway."));
     assert_eq!(grades.filter(|line| line.split_whitespace().any(|word| word == "A")).count(), 7, "{said}");

@@ -18,7 +18,7 @@ const MOST_SERVERS: usize = 256;
 pub(super) struct Config(pub IndexMap<String, Entry>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with `type`, and `command` or `url`")]
+#[serde(deny_unknown_fields)]
 pub(super) struct Entry {
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -118,13 +118,41 @@ impl<'de> de::Visitor<'de> for Config {
         while let Some(key) = members.next_key::<String>()? {
             if key.starts_with(['_', '$']) {
                 members.next_value::<IgnoredAny>()?;
-            } else if key == "mcpServers" {
-                return Err(de::Error::custom("put the servers at the top level, with no `mcpServers` around them"));
             } else {
-                self.admit(key, members.next_value()?).map_err(de::Error::custom)?;
+                members.next_value_seed(Member { config: &mut self, key })?;
             }
         }
         Ok(self)
+    }
+}
+
+/// Reads one server's entry into the configuration.
+struct Member<'a> {
+    config: &'a mut Config,
+    key: String,
+}
+
+impl<'de> de::DeserializeSeed<'de> for Member<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_map(self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for Member<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object with `type`, and `command` or `url`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<(), A::Error> {
+        if self.key == "mcpServers" {
+            return Err(de::Error::custom("put the servers at the top level, with no `mcpServers` around them"));
+        }
+        let entry = Entry::deserialize(de::value::MapAccessDeserializer::new(members))?;
+        self.config.admit(self.key, entry).map_err(de::Error::custom)
     }
 }
 
