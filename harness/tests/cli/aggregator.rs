@@ -192,7 +192,8 @@ const TYPESCRIPT_CLIENT: &str = r#"
 #[ignore = "needs the servers of .ci/install"]
 fn the_official_client_searches_describes_and_invokes_three_real_servers() {
     let (scratch, program) = (Scratch::new(), |name: &str| installed("GATEVET_SERVERS", &format!("bin/{name}")));
-    let server = |name, argument: Value| json!({"type": "local", "command": [program("node"), program(name), argument]});
+    let server =
+        |name, argument: Value| json!({"type": "local", "command": [program("node"), program(name), argument]});
     let mut config = json!({
         "everything": server("mcp-server-everything", json!("stdio")),
         "files": server("mcp-server-filesystem", json!(scratch.path("files"))),

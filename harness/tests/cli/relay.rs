@@ -69,7 +69,8 @@ fn a_failure_shows_the_smallest_value_with_its_direction_and_pointer() {
 #[test]
 #[cfg(unix)]
 fn tool_names_may_gain_a_prefix() {
-    let gateway = r#"sed -u 's/"name":"up__/"name":"/' | "$0" mock upstream --stdio | sed -u '/"tools":\[/s/"name":"/&up__/g'"#;
+    let gateway =
+        r#"sed -u 's/"name":"up__/"name":"/' | "$0" mock upstream --stdio | sed -u '/"tools":\[/s/"name":"/&up__/g'"#;
     let scratch = Scratch::new();
     check(&scratch, "relay.{tools-complete,definitions-kept}", &["--", "sh", "-c", gateway, GATEVET]).exits(0);
     assert_eq!(rules_with(&scratch, "pass").len(), 3);

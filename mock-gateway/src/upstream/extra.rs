@@ -8,8 +8,19 @@ use super::toolset::{Call, ToolSet, structured};
 
 const VERBS: [&str; 7] = ["get", "list", "find", "count", "show", "inspect", "preview"];
 const NOUNS: [&str; 13] = [
-    "invoice", "order", "customer", "shipment", "ticket", "contract", "payment", "meeting", "supplier", "warehouse",
-    "refund", "budget", "receipt",
+    "invoice",
+    "order",
+    "customer",
+    "shipment",
+    "ticket",
+    "contract",
+    "payment",
+    "meeting",
+    "supplier",
+    "warehouse",
+    "refund",
+    "budget",
+    "receipt",
 ];
 
 struct Extra(usize);

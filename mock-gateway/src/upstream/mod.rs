@@ -42,7 +42,13 @@ pub(crate) fn faults() -> Vec<Fault> {
 fn server(config: Config, fault: Option<&str>) -> Arc<Server> {
     let note = watch::Sender::new("Nothing yet.".to_owned());
     let basics: Box<dyn ToolSet> = Box::new(Basics { note: note.clone() });
-    let sets = [Some(mirror::tool_set()), Some(basics), Some(contract::tool_set(fault)), rare::tool_set(fault), Some(extra::tool_set(config.extra_tools))];
+    let sets = [
+        Some(mirror::tool_set()),
+        Some(basics),
+        Some(contract::tool_set(fault)),
+        rare::tool_set(fault),
+        Some(extra::tool_set(config.extra_tools)),
+    ];
     Arc::new(Server { config, catalog: Catalog::new(sets.into_iter().flatten().collect()), note })
 }
 

@@ -104,7 +104,11 @@ fn fleet() -> Vec<(Fault, Mistake)> {
         disabled("ignores-enabled", "Starts and lists disabled servers", Mistake::EnablesAll),
         disabled("starts-disabled", "Starts a disabled server when it is called", Mistake::StartsDisabledOnDemand),
         counts("zero-tool-counts", "Reports servers with no tools", status(edits::zero_tool_counts)),
-        path("default-path", "Reports the default config path", status(|_, it| it["configPath"] = json!("config.json"))),
+        path(
+            "default-path",
+            "Reports the default config path",
+            status(|_, it| it["configPath"] = json!("config.json")),
+        ),
         reload("stale-reload-time", "Never notes a reload", status(|_, it| it["lastReloadTimestamp"] = json!(0))),
         exit("misses-exit", "Takes an upstream that has exited for connected", Mistake::MissesExit),
         shared("process-per-call", "Starts an upstream anew for every caller", Mistake::ProcessPerCall),

@@ -74,7 +74,9 @@ pub(super) fn empty_page(report: Value) -> Outcome {
     if !report["error"].as_str().is_some_and(|error| error.contains("not found")) {
         return Err(report);
     }
-    Ok(json!({"ref": "", "path": "", "unit": "items", "total": 0, "offset": 0, "count": 0, "hasMore": false, "data": []}))
+    Ok(
+        json!({"ref": "", "path": "", "unit": "items", "total": 0, "offset": 0, "count": 0, "hasMore": false, "data": []}),
+    )
 }
 
 pub(super) fn skip_one_at_each_page(asked: &mut Value) {

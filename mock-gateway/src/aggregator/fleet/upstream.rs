@@ -138,7 +138,11 @@ impl Upstream {
     }
 
     fn open_session(&self) -> Option<Arc<Session>> {
-        self.state.lock().session.clone().filter(|session| session.is_open() || matches!(self.mistake, Mistake::MissesExit))
+        self.state
+            .lock()
+            .session
+            .clone()
+            .filter(|session| session.is_open() || matches!(self.mistake, Mistake::MissesExit))
     }
 
     async fn session(&self) -> Result<Arc<Session>, Failure> {
