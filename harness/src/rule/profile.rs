@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Steps;
+use super::{Steps, Template};
 use crate::client::Effects;
 use crate::files::{Format, Located};
 use crate::target::{Dispatcher, Globs};
@@ -33,6 +33,9 @@ pub struct Profile {
     /// A listed tool whose name ends in a logical one is that tool.
     #[serde(default)]
     pub prefixed: bool,
+    /// Named values for its rules, worked out once the tools are listed.
+    #[serde(default, rename = "let")]
+    pub lets: IndexMap<String, Template>,
     pub requires: Option<Requires>,
     #[serde(skip)]
     pub name: String,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
+
 use super::cel::Expression;
 use super::{Action, Builtin, Check, On, OneOrMany, Profile, Rule, Step, Steps, Template};
 use crate::files::{FileError, suggest};
@@ -29,10 +31,11 @@ pub fn rule(rule: &mut Rule, profile_variables: &[String]) -> Result<(), FileErr
 
 /// Gives the variables that the profile adds.
 pub fn profile(profile: &Profile) -> Result<Vec<String>, FileError> {
-    let Some(requires) = &profile.requires else { return Ok(Vec::new()) };
     let mut names = Names::with(&[]);
+    let located = |(line, problem)| FileError::new(&profile.file, Some(line), problem);
+    names.values(&profile.lets).map_err(located)?;
     names.define(["unique"]);
-    names.steps(&requires.steps).map_err(|(line, problem)| FileError::new(&profile.file, Some(line), problem))?;
+    profile.requires.iter().try_for_each(|requires| names.steps(&requires.steps)).map_err(located)?;
     Ok(names.saved)
 }
 
@@ -136,6 +139,15 @@ impl Names {
         templates.into_iter().flat_map(Template::expressions).try_for_each(|expression| self.expression(expression))
     }
 
+    fn values(&mut self, values: &IndexMap<String, Template>) -> Result<(), Wrong> {
+        for (name, value) in values {
+            self.templates([value])?;
+            self.define([name]);
+            self.saved.push(name.clone());
+        }
+        Ok(())
+    }
+
     fn checks(&mut self, checks: &[Check]) -> Result<(), Wrong> {
         checks.iter().try_for_each(|check| self.expression(&check.that).and_then(|()| self.templates(&check.otherwise)))
     }
@@ -165,10 +177,7 @@ impl Names {
         if rule.is_scenario() {
             self.define(["unique"]);
         }
-        for (name, value) in &rule.lets {
-            self.templates([value])?;
-            self.define([name]);
-        }
+        self.values(&rule.lets)?;
         self.checks(&rule.expect)?;
         [&rule.setup, &rule.steps, &rule.cleanup].into_iter().try_for_each(|steps| self.steps(steps))?;
         rule.cover.values().try_for_each(|situation| self.expression(situation))
@@ -189,11 +198,7 @@ impl Names {
             Some(Action::Configure(_) | Action::Restart | Action::Wait(_)) | None => {}
             Some(_) => self.define(["res"]),
         }
-        for (name, value) in &step.save {
-            self.templates([value])?;
-            self.define([name]);
-            self.saved.push(name.clone());
-        }
+        self.values(&step.save)?;
         self.templates(step.note.values())?;
         [&step.applies, &step.require, &step.expect].into_iter().try_for_each(|checks| self.checks(checks))?;
         step.repeat.iter().try_for_each(|repeat| self.expression(&repeat.until))?;

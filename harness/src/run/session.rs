@@ -106,6 +106,12 @@ impl<'r> Session<'r> {
             }
         }
         for profile in &self.run.selection.profiles {
+            let mut scope = Scope::inside(&self.scope);
+            for (name, value) in &profile.lets {
+                let value = value.datum(&scope).map_err(|error| Error::Usage(format!("{}: `{name}`: {error}", profile.file)))?;
+                scope.set(name.clone(), value);
+            }
+            self.scope = Arc::new(scope);
             let Some(requires) = &profile.requires else { continue };
             let unfit = |why: &str| Error::Unfit(format!("{}{why}", requires.otherwise.trim_end()));
             if !requires.tools.iter().all(|tool| self.is_served(tool)) {

@@ -45,6 +45,8 @@ struct State {
     tap: Option<Collected>,
     answered: VecDeque<Key>,
     given_up: VecDeque<Key>,
+    /// The progress tokens of answered requests.
+    spent_tokens: VecDeque<Key>,
     /// Responses that fit no request. They are flaws unless a request that gets nothing else claims them.
     orphans: Vec<(Instant, Arc<Message>)>,
     /// A malformed message went out, whose error may come at any time.
@@ -124,6 +126,7 @@ impl Router {
         let (id, progress_token, collected) = (id.clone(), progress_token.clone(), Collected::default());
         let waiter = Waiter { id, progress_token, stop_after: *stop_after, collected, done };
         let mut state = self.state.lock();
+        state.spent_tokens.retain(|spent| waiter.progress_token.as_ref().is_none_or(|token| *spent != Key::of(token)));
         match state.closed.clone() {
             Some(end) => waiter.finish(None, end),
             None => drop(state.waiting.insert(key.clone(), waiter)),
@@ -140,6 +143,7 @@ impl Router {
         let key = message.id().map(Key::of);
         if let Some((key, waiter)) = key.as_ref().and_then(|key| state.waiting.remove_entry(key)) {
             remember(&mut state.answered, key);
+            waiter.progress_token.iter().for_each(|token| remember(&mut state.spent_tokens, Key::of(token)));
             return waiter.finish(Some(message), End::Complete);
         }
         let unaddressed = message.id().is_none_or(Value::is_null);
@@ -165,6 +169,10 @@ impl Router {
             let _ = self.outbox.send(answer);
         }
         let owned = state.waiting.values().any(|waiter| waiter.owns(message));
+        let token = message.value["params"].get("progressToken").filter(|_| !owned);
+        if token.is_some_and(|token| state.spent_tokens.contains(&Key::of(token))) {
+            return self.strays.add(FlawKind::Unsolicited.shown_by(&message.text, "progress came after its response"));
+        }
         if let Some(tap) = state.tap.as_mut().filter(|_| !owned) {
             tap.keep(message);
         }

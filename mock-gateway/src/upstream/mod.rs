@@ -7,6 +7,7 @@ mod basics;
 mod config;
 mod contract;
 mod extra;
+mod faults;
 mod library;
 mod methods;
 mod mirror;
@@ -36,7 +37,7 @@ use crate::control::{absolute, this_program};
 use crate::{Error, Fault, Options, launch};
 
 pub(crate) fn faults() -> Vec<Fault> {
-    [contract::faults(), rare::faults()].concat()
+    [faults::faults(), contract::faults(), rare::faults()].concat()
 }
 
 fn server(config: Config, fault: Option<&str>) -> Arc<Server> {
@@ -49,7 +50,8 @@ fn server(config: Config, fault: Option<&str>) -> Arc<Server> {
         rare::tool_set(fault),
         Some(extra::tool_set(config.extra_tools)),
     ];
-    Arc::new(Server { config, catalog: Catalog::new(sets.into_iter().flatten().collect()), note })
+    let catalog = Catalog::new(sets.into_iter().flatten().collect());
+    Arc::new(Server { config, catalog, note, mistake: fault.and_then(faults::mistake) })
 }
 
 /// The clean server, at `/mcp`, for another persona to run in its own process.

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use super::faults::Mistake;
 use super::revision::Revision;
 use super::rpc::{self, LOG_LEVEL_KEY, RpcError};
 use super::session::Session;
@@ -26,6 +27,7 @@ pub(crate) struct Delivery {
     pub headers: Option<HeaderMap>,
     pub(super) session: Arc<Session>,
     pub(super) outbox: mpsc::Sender<Outgoing>,
+    pub(super) mistake: Option<&'static Mistake>,
 }
 
 /// One message for the client.
@@ -49,8 +51,14 @@ impl Outgoing {
 
 impl Delivery {
     pub(super) async fn send(&self, message: Outgoing) {
-        // A client that has gone needs no answer.
-        let _ = self.outbox.send(message).await;
+        let messages = match self.mistake {
+            Some(mistake) => mistake.rewrite(&self.bytes, message),
+            None => vec![message],
+        };
+        for message in messages {
+            // A client that has gone needs no answer.
+            let _ = self.outbox.send(message).await;
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
 use super::config::Config;
+use super::faults::Mistake;
 use super::library::NOTE_URI;
 use super::request::{Delivery, LOG_LEVELS, Outgoing, Request};
 use super::revision::Revision;
@@ -24,15 +25,27 @@ pub(super) struct Server {
     pub catalog: Catalog,
     /// The one thing that changes: a tool writes it, and it is a resource.
     pub note: watch::Sender<String>,
+    pub mistake: Option<&'static Mistake>,
 }
 
 impl Server {
     /// Serves what arrived. Whatever need not wait is done before this returns, so that replies keep their order.
-    pub(super) fn receive(self: &Arc<Self>, parsed: serde_json::Result<Value>, delivery: Delivery) {
+    pub(super) fn receive(self: &Arc<Self>, mut parsed: serde_json::Result<Value>, delivery: Delivery) {
+        if let (Some(Mistake::Reads(edit)), Ok(message)) = (self.mistake, &mut parsed) {
+            edit(message);
+        }
         let delivery = Arc::new(delivery);
         let batches = delivery.session.revision() == Some(Revision::Mar2025);
         let server = self.clone();
         let mut work = Box::pin(async move {
+            if let Some(Mistake::Answers(answer)) = server.mistake
+                && let Some(replies) = answer(parsed.as_ref().unwrap_or(&Value::Null))
+            {
+                for reply in &replies {
+                    delivery.send(Outgoing::of(reply, Some(StatusCode::OK))).await;
+                }
+                return;
+            }
             let reply = match parsed {
                 Ok(Value::Array(batch)) if batches && (1..=MOST_IN_BATCH).contains(&batch.len()) => {
                     server.answer_batch(batch, &delivery).await

@@ -31,6 +31,7 @@ impl Reply {
         "headers",
         "messages",
         "notifications",
+        "requests",
         "events",
         "leaks",
         "id",
@@ -74,6 +75,10 @@ impl Fields for Reply {
             "notifications" => {
                 let notifications = reply.messages().filter(|message| message.is_notification());
                 notifications.map(|message| Datum::from(&message.value)).collect()
+            }
+            "requests" => {
+                let requests = reply.others.iter().filter(|message| !message.is_response() && message.id().is_some());
+                requests.map(|message| Datum::from(&message.value)).collect()
             }
             "events" => {
                 let events = reply.events.iter().map(|it| json!({"event": it.event, "id": it.id, "data": it.data}));

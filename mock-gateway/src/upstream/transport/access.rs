@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::{OPEN_PATH, PROTECTED_PATH, Rejection, SSE_PATH, Site, headers};
+use crate::upstream::faults::Mistake;
 
 pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 
@@ -28,7 +29,8 @@ pub(super) async fn admit(State(site): State<Arc<Site>>, request: Request, next:
     let path = request.uri().path();
     let credentials = headers::text(request.headers(), "authorization").and_then(|value| value.split_once(' '));
     let token = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
-    if !site.protects(path) || token == Some(&site.token) {
+    let slips_in = matches!(site.server.mistake, Some(Mistake::Admits(admits)) if admits(request.headers()));
+    if !site.protects(path) || token == Some(&site.token) || slips_in {
         return next.run(request).await;
     }
     let resource = if path == super::MESSAGES_PATH { SSE_PATH } else { path };

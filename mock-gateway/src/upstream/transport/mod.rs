@@ -5,6 +5,7 @@ mod headers;
 mod sse;
 pub(super) mod stdio;
 mod streamable;
+mod tamper;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -24,6 +25,9 @@ use tokio::sync::mpsc;
 
 pub(crate) use self::access::has_local_origin;
 pub(crate) use self::headers::decode_header;
+pub(super) use self::headers::VERSION_HEADER;
+pub(super) use self::streamable::SESSION_HEADER;
+use super::faults::Mistake;
 use super::request::Outgoing;
 use super::rpc::INVALID_REQUEST;
 use super::server::Server;
@@ -54,9 +58,10 @@ struct Opened {
 }
 
 pub(super) fn router(server: Arc<Server>, origin: &str, token: &str) -> Router {
+    let mistake = server.mistake;
     let site = Arc::new(Site { server, origin: origin.into(), token: token.into(), sessions: Mutex::default() });
     let endpoint = post(streamable::post).get(streamable::get).delete(streamable::delete);
-    Router::new()
+    let router = Router::new()
         .route(OPEN_PATH, endpoint.clone())
         .route(PROTECTED_PATH, endpoint)
         .route(SSE_PATH, get(sse::open))
@@ -64,13 +69,18 @@ pub(super) fn router(server: Arc<Server>, origin: &str, token: &str) -> Router {
         .route_layer(middleware::from_fn_with_state(site.clone(), access::admit))
         .route(&format!("{}/{{*path}}", access::METADATA_PATH), get(access::metadata))
         .layer(DefaultBodyLimit::max(MOST_MESSAGE_BYTES))
-        .with_state(site)
+        .with_state(site);
+    mistake.into_iter().fold(router, |router, mistake| router.layer(middleware::from_fn_with_state(mistake, tamper::layer)))
 }
 
 impl Site {
     /// Gives the session an id. If there are too many, the oldest ends.
     fn open(&self, opened: Opened) -> String {
-        let (id, mut sessions) = (secret(), self.sessions.lock());
+        let mut sessions = self.sessions.lock();
+        let id = match self.server.mistake {
+            Some(Mistake::NamesSessions(name)) => name(sessions.len()),
+            _ => secret(),
+        };
         if sessions.len() >= MOST_SESSIONS {
             sessions.shift_remove_index(0).inspect(|(_, oldest)| oldest.session.closed.cancel());
         }
