@@ -11,7 +11,7 @@ use super::drive::{Driver, Work};
 use super::options::Choice;
 use super::{Error, terminal};
 use crate::rule::Catalog;
-use crate::target::{CommandLine, Target};
+use crate::target::{CommandLine, Protocol, Target};
 use crate::wire::Process;
 
 /// One way to run a bundled gateway.
@@ -70,6 +70,12 @@ impl Gateway {
     pub async fn stop(&self) {
         self.process.stop().await;
     }
+}
+
+/// The bundled server that has every revision is checked in each, as some rules belong to only one.
+pub fn in_every_revision(target: &Target) -> Target {
+    let has_all = target.name.as_deref() == Some(Persona::Upstream.name());
+    Target { protocol: target.protocol.or(has_all.then_some(Protocol::All)), ..target.clone() }
 }
 
 /// Does the work on each gateway that has something to do with the chosen rules.

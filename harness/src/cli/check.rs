@@ -1,11 +1,12 @@
 //! `gatevet check`.
 
 use super::Error;
+use super::bundled::in_every_revision;
 pub use super::drive::Options as Args;
 use super::drive::drive;
 use crate::run::Run;
 use crate::target::Target;
 
 pub async fn run(args: Args) -> Result<u8, Error> {
-    drive(&args, "Checking", async |run: &Run, target: &Target| run.check(target).await).await
+    drive(&args, "Checking", async |run: &Run, target: &Target| run.check(&in_every_revision(target)).await).await
 }

@@ -167,7 +167,9 @@ pub(super) fn add_routing(headers: &mut HeaderMap, method: &str, params: &Value,
         ("mcp-name", name),
     ];
     for (header, text) in named {
-        headers.extend(text.and_then(encoded).map(|value| (HeaderName::from_static(header), value)));
+        if let Some(value) = text.and_then(encoded) {
+            headers.insert(header, value);
+        }
     }
     for Mirror { pointer, header } in mirrors {
         let text = match params["arguments"].pointer(pointer) {

@@ -108,7 +108,9 @@ impl<'r> Session<'r> {
         for profile in &self.run.selection.profiles {
             let mut scope = Scope::inside(&self.scope);
             for (name, value) in &profile.lets {
-                let value = value.datum(&scope).map_err(|error| Error::Usage(format!("{}: `{name}`: {error}", profile.file)))?;
+                let value = value
+                    .datum(&scope)
+                    .map_err(|error| Error::Usage(format!("{}: `{name}`: {error}", profile.file)))?;
                 scope.set(name.clone(), value);
             }
             self.scope = Arc::new(scope);

@@ -95,8 +95,8 @@ impl Http {
         } else if !listens || outgoing.stop_after.is_some_and(|count| count > 0) {
             Box::pin(self.follow(response, url, outgoing, reply)).await?;
         }
-        if !success {
-            // A refusal at the HTTP level may say what it likes.
+        if !success || outgoing.id.is_none() {
+            // A refusal at the HTTP level may say what it likes, and so may the reply to what is no request.
             reply.flaws.retain(|_| reply.response.as_ref().is_some_and(|response| response.is_json_rpc()));
         }
         outgoing.id.as_ref().map_or(Ok(()), |id| judge(id, &media, outgoing, reply))

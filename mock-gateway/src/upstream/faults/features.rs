@@ -29,25 +29,43 @@ fn in_the_handshake() -> Vec<Faulty> {
         fault("ping-missing", "`ping` is an unknown method", &["protocol.ping"], lacks("ping")),
         fault("ping-says-pong", "`ping` has a result", &["protocol.ping"], patches("ping", json!({"status": "pong"}))),
         fault("any-version-echoed", "Whatever version is asked for is claimed", NEGOTIATED, echoes),
-        fault("unknown-version-throws", "An unknown version gets -32603", NEGOTIATED, refuses(INTERNAL_ERROR, is_unknown)),
+        fault(
+            "unknown-version-throws",
+            "An unknown version gets -32603",
+            NEGOTIATED,
+            refuses(INTERNAL_ERROR, is_unknown),
+        ),
         fault(
             "unknown-version-refused",
             "An unknown version gets an error in place of an offer",
             &["protocol.version-negotiated.offer"],
             refuses(INVALID_PARAMS, is_unknown),
         ),
-        fault("prompts-undeclared", "Prompts are served undeclared", &["protocol.capabilities-declared"], drops("prompts")),
+        fault(
+            "prompts-undeclared",
+            "Prompts are served undeclared",
+            &["protocol.capabilities-declared"],
+            drops("prompts"),
+        ),
         fault(
             "logging-undeclared",
             "Log messages are sent undeclared",
             &["protocol.logging-declared"],
             super::writes(|request, mut message| {
-                message.pointer_mut("/result/capabilities").and_then(Value::as_object_mut).map(|all| all.remove("logging"));
+                message
+                    .pointer_mut("/result/capabilities")
+                    .and_then(Value::as_object_mut)
+                    .map(|all| all.remove("logging"));
                 let log = (request["params"]["name"] == "greet").then(super::stateless::log);
                 log.iter().chain([&message]).map(Value::to_string).collect()
             }),
         ),
-        fault("set-level-missing", "Logging is declared, with no level to set", &["protocol.log-level-set"], lacks("logging/setLevel")),
+        fault(
+            "set-level-missing",
+            "Logging is declared, with no level to set",
+            &["protocol.log-level-set"],
+            lacks("logging/setLevel"),
+        ),
         fault("asks-for-roots", "A client with no roots is asked for them", &["protocol.no-undeclared-requests"], asks),
     ]
     .into_iter()
@@ -72,7 +90,12 @@ fn in_shapes() -> Vec<Faulty> {
         ),
         fault("system-role", "A prompt's message has the role `system`", SHAPE, role),
         fault("cache-hints-missing", "A list has no `ttlMs`", SHAPE, patches("tools/list", json!({"ttlMs": null}))),
-        fault("result-type-missing", "A result has no `resultType`", SHAPE, patches("prompts/get", json!({"resultType": null}))),
+        fault(
+            "result-type-missing",
+            "A result has no `resultType`",
+            SHAPE,
+            patches("prompts/get", json!({"resultType": null})),
+        ),
         fault(
             "malformed-meta-key",
             "A key of `_meta` has a space in it",
@@ -122,8 +145,18 @@ fn in_tools() -> Vec<Faulty> {
             patches_call("show_content", json!({"content": []})),
         ),
         fault("progress-stalls", "Progress is always 1", PROGRESS, reports("progress", |_| 1.into())),
-        fault("progress-token-quoted", "The token 5 comes back as \"5\"", PROGRESS, reports("progressToken", |it| it.to_string().into())),
-        fault("bad-cursor-ignored", "An unknown cursor gets the first page", &["protocol.bad-cursor-refused"], restarts),
+        fault(
+            "progress-token-quoted",
+            "The token 5 comes back as \"5\"",
+            PROGRESS,
+            reports("progressToken", |it| it.to_string().into()),
+        ),
+        fault(
+            "bad-cursor-ignored",
+            "An unknown cursor gets the first page",
+            &["protocol.bad-cursor-refused"],
+            restarts,
+        ),
     ]
 }
 
@@ -132,7 +165,12 @@ fn in_the_library() -> Vec<Faulty> {
     let unreadable = refuses(INTERNAL_ERROR, |request| request["params"]["uri"] == "upstream://pixel.png");
     let unusable = refuses(INTERNAL_ERROR, |request| request["params"]["name"] == "describe_pixel");
     vec![
-        fault("resources-unlisted", "Resources are declared, with no list", &["protocol.capabilities-served"], lacks("resources/list")),
+        fault(
+            "resources-unlisted",
+            "Resources are declared, with no list",
+            &["protocol.capabilities-served"],
+            lacks("resources/list"),
+        ),
         fault(
             "resource-without-scheme",
             "A resource is listed by its file name",
@@ -167,6 +205,11 @@ fn in_the_library() -> Vec<Faulty> {
             &["protocol.bad-prompt-refused"],
             forgives("prompts/get", "The argument", json!({"messages": []})),
         ),
-        fault("completion-missing", "Completion is declared, and not served", &["protocol.completion-served"], lacks("completion/complete")),
+        fault(
+            "completion-missing",
+            "Completion is declared, and not served",
+            &["protocol.completion-served"],
+            lacks("completion/complete"),
+        ),
     ]
 }

@@ -73,7 +73,8 @@ fn in_replies() -> Vec<Faulty> {
             Responds(|_, _, response| restate(response, StatusCode::NOT_FOUND, StatusCode::OK)),
         ),
         fault("get-not-found", "A GET gets 404", &["protocol.get-stream"], no_get).legacy(),
-        fault("late-cancel-throws", "A late cancellation gets 500", &["protocol.late-cancellation-ignored"], no_cancel).legacy(),
+        fault("late-cancel-throws", "A late cancellation gets 500", &["protocol.late-cancellation-ignored"], no_cancel)
+            .legacy(),
         fault(
             "event-ids-restart",
             "Each stream numbers its events from 1",
@@ -114,7 +115,12 @@ fn in_headers() -> Vec<Faulty> {
                 }
             }),
         ),
-        fault("name-header-undecoded", "`Mcp-Name` is compared in base64", &["protocol.headers-match.base64"], undecoded),
+        fault(
+            "name-header-undecoded",
+            "`Mcp-Name` is compared in base64",
+            &["protocol.headers-match.base64"],
+            undecoded,
+        ),
         fault(
             "param-header-optional",
             "A missing `Mcp-Param` header is let pass",
@@ -168,7 +174,12 @@ fn in_access() -> Vec<Faulty> {
         }
     });
     vec![
-        fault("origin-ignored", "`Origin` is not checked", ORIGIN_CHECKED, Takes(|headers, _| drop(headers.remove(ORIGIN)))),
+        fault(
+            "origin-ignored",
+            "`Origin` is not checked",
+            ORIGIN_CHECKED,
+            Takes(|headers, _| drop(headers.remove(ORIGIN))),
+        ),
         fault("origin-by-prefix", "Any origin that starts like localhost passes", ORIGIN_CHECKED, by_prefix),
         fault(
             "origin-gets-400",
@@ -195,6 +206,11 @@ fn in_access() -> Vec<Faulty> {
             &["protocol.challenge"],
             Responds(|_, _, response| drop(response.headers_mut().remove(WWW_AUTHENTICATE))),
         ),
-        fault("metadata-without-issuer", "The metadata names no authorization server", &["protocol.resource-metadata"], no_issuer),
+        fault(
+            "metadata-without-issuer",
+            "The metadata names no authorization server",
+            &["protocol.resource-metadata"],
+            no_issuer,
+        ),
     ]
 }

@@ -27,12 +27,13 @@ fn in_framing() -> Vec<Faulty> {
         lines
     });
     let log = precedes_call("greet", json!({"level": "info", "msg": "greeted"}));
-    let twice = writes(|request, message| vec![message.to_string(); 1 + usize::from(request["method"] == "prompts/list")]);
+    let twice =
+        writes(|request, message| vec![message.to_string(); 1 + usize::from(request["method"] == "prompts/list")]);
     let late_progress = writes(|request, message| {
         let token = request["params"]["_meta"].get("progressToken").filter(|_| message.get("result").is_some());
-        let late = token.filter(|_| request["params"]["name"] == "count_steps").map(|token| {
-            rpc::notification("notifications/progress", json!({"progressToken": token, "progress": 99}))
-        });
+        let late = token
+            .filter(|_| request["params"]["name"] == "count_steps")
+            .map(|token| rpc::notification("notifications/progress", json!({"progressToken": token, "progress": 99})));
         [message].iter().chain(&late).map(Value::to_string).collect()
     });
     vec![
@@ -74,7 +75,8 @@ fn in_envelopes() -> Vec<Faulty> {
         }
     });
     let is_notification = |message: &Value| message["method"].is_string() && message.get("id").is_none();
-    let answered = answers(move |message| is_notification(message).then(|| vec![rpc::response(&Value::Null, Ok(json!({})))]));
+    let answered =
+        answers(move |message| is_notification(message).then(|| vec![rpc::response(&Value::Null, Ok(json!({})))]));
     let any_version = Mistake::Reads(|message| {
         message.get_mut("jsonrpc").into_iter().for_each(|version| *version = "2.0".into());
     });
@@ -128,7 +130,12 @@ fn in_errors() -> Vec<Faulty> {
         (message["error"]["code"] != PARSE_ERROR).then(|| message.to_string()).into_iter().collect()
     });
     vec![
-        fault("unknown-method-code", "An unknown method gets -32602", UNKNOWN, recodes(METHOD_NOT_FOUND, INVALID_PARAMS)),
+        fault(
+            "unknown-method-code",
+            "An unknown method gets -32602",
+            UNKNOWN,
+            recodes(METHOD_NOT_FOUND, INVALID_PARAMS),
+        ),
         fault("unknown-method-succeeds", "An unknown method gets an empty result", UNKNOWN, empty_result).legacy(),
         fault("bad-json-ignored", "A line that is not JSON gets no answer", &["protocol.parse-error"], silence).stdio(),
         fault(
@@ -141,7 +148,9 @@ fn in_errors() -> Vec<Faulty> {
             "malformed-call-throws",
             "A call with no name gets an internal error",
             &["protocol.malformed-call-refused"],
-            refuses(INTERNAL_ERROR, |request| request["method"] == "tools/call" && !request["params"]["name"].is_string()),
+            refuses(INTERNAL_ERROR, |request| {
+                request["method"] == "tools/call" && !request["params"]["name"].is_string()
+            }),
         ),
         fault(
             "batch-refused",

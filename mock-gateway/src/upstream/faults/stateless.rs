@@ -29,7 +29,8 @@ fn in_requests() -> Vec<Faulty> {
             meta[VERSION_KEY] = json!(Revision::Jul2026);
         }
     });
-    let assumes = Mistake::Reads(|request| meta(request).into_iter().for_each(|meta| meta[CAPABILITIES_KEY] = json!({})));
+    let assumes =
+        Mistake::Reads(|request| meta(request).into_iter().for_each(|meta| meta[CAPABILITIES_KEY] = json!({})));
     let is_nameless = |request: &Value| {
         let meta = &request["params"]["_meta"];
         meta[VERSION_KEY].is_string() && meta["io.modelcontextprotocol/clientInfo"].is_null()
@@ -39,10 +40,20 @@ fn in_requests() -> Vec<Faulty> {
         !GREETED.load(Relaxed)
     };
     vec![
-        fault("version-checked-once", "Only the first request's version is checked", &["protocol.unsupported-version"], pins)
-            .stdio(),
-        fault("capabilities-assumed", "A request may lack the client's capabilities", &["protocol.meta-required"], assumes)
-            .stdio(),
+        fault(
+            "version-checked-once",
+            "Only the first request's version is checked",
+            &["protocol.unsupported-version"],
+            pins,
+        )
+        .stdio(),
+        fault(
+            "capabilities-assumed",
+            "A request may lack the client's capabilities",
+            &["protocol.meta-required"],
+            assumes,
+        )
+        .stdio(),
         fault(
             "client-info-required",
             "A request without `clientInfo` is refused",
@@ -99,7 +110,12 @@ fn in_results() -> Vec<Faulty> {
             &["protocol.server-info"],
             patches("server/discover", json!({"_meta": null})),
         ),
-        fault("result-type-unknown", "A result has the type `success`", RESULT_TYPE, patches("prompts/list", json!({"resultType": "success"}))),
+        fault(
+            "result-type-unknown",
+            "A result has the type `success`",
+            RESULT_TYPE,
+            patches("prompts/list", json!({"resultType": "success"})),
+        ),
         fault(
             "input-undeclared",
             "A client with no roots is asked for them as input",
@@ -112,16 +128,38 @@ fn in_results() -> Vec<Faulty> {
             &["protocol.reserved-codes", "protocol.unknown-resource"],
             old_code,
         ),
-        fault("logs-unasked", "A call logs with no level asked for", &["protocol.logs-only-on-request"], precedes_call("greet", log())),
-        fault("cache-scope-varies", "The last page of a private list is public", &["protocol.one-cache-scope"], last_page_public),
-        fault("tools-shuffled", "The tools change their order", &["protocol.tools-stable"], shuffles).with(&["--concurrency", "1"]),
-        fault("subscription-untagged", "The acknowledgement has no id", SUBSCRIPTION, acknowledges(json!({"_meta": null}))),
+        fault(
+            "logs-unasked",
+            "A call logs with no level asked for",
+            &["protocol.logs-only-on-request"],
+            precedes_call("greet", log()),
+        ),
+        fault(
+            "cache-scope-varies",
+            "The last page of a private list is public",
+            &["protocol.one-cache-scope"],
+            last_page_public,
+        ),
+        fault("tools-shuffled", "The tools change their order", &["protocol.tools-stable"], shuffles)
+            .with(&["--concurrency", "1"]),
+        fault(
+            "subscription-untagged",
+            "The acknowledgement has no id",
+            SUBSCRIPTION,
+            acknowledges(json!({"_meta": null})),
+        ),
         fault(
             "subscription-widened",
             "More is acknowledged than was asked for",
             SUBSCRIPTION,
             acknowledges(json!({"notifications": {"promptsListChanged": true}})),
         ),
-        fault("header-on-a-number", "`x-mcp-header` is on a number", &["protocol.header-annotations-valid"], on_a_number).stdio(),
+        fault(
+            "header-on-a-number",
+            "`x-mcp-header` is on a number",
+            &["protocol.header-annotations-valid"],
+            on_a_number,
+        )
+        .stdio(),
     ]
 }

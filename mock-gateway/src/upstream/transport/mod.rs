@@ -24,8 +24,8 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 pub(crate) use self::access::has_local_origin;
-pub(crate) use self::headers::decode_header;
 pub(super) use self::headers::VERSION_HEADER;
+pub(crate) use self::headers::decode_header;
 pub(super) use self::streamable::SESSION_HEADER;
 use super::faults::Mistake;
 use super::request::Outgoing;
@@ -70,7 +70,9 @@ pub(super) fn router(server: Arc<Server>, origin: &str, token: &str) -> Router {
         .route(&format!("{}/{{*path}}", access::METADATA_PATH), get(access::metadata))
         .layer(DefaultBodyLimit::max(MOST_MESSAGE_BYTES))
         .with_state(site);
-    mistake.into_iter().fold(router, |router, mistake| router.layer(middleware::from_fn_with_state(mistake, tamper::layer)))
+    mistake
+        .into_iter()
+        .fold(router, |router, mistake| router.layer(middleware::from_fn_with_state(mistake, tamper::layer)))
 }
 
 impl Site {

@@ -36,6 +36,9 @@ pub(super) async fn post(
     let outbox = stream.ok_or(Rejection(StatusCode::NOT_FOUND, "That session has no stream."))?;
     // Take no more than the client reads the replies to.
     drop(outbox.reserve().await);
-    site.server.receive(serde_json::from_slice(&bytes), Delivery { bytes, headers: Some(headers), session, outbox, mistake: site.server.mistake });
+    site.server.receive(
+        serde_json::from_slice(&bytes),
+        Delivery { bytes, headers: Some(headers), session, outbox, mistake: site.server.mistake },
+    );
     Ok(StatusCode::ACCEPTED)
 }

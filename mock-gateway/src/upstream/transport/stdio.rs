@@ -26,8 +26,13 @@ async fn read(server: Arc<Server>, outbox: mpsc::Sender<Outgoing>) -> io::Result
         drop(outbox.reserve().await);
         if !line.trim_ascii().is_empty() {
             let parsed = serde_json::from_slice(&line);
-            let delivery =
-                Delivery { bytes: line.into(), headers: None, session: session.clone(), outbox: outbox.clone(), mistake: server.mistake };
+            let delivery = Delivery {
+                bytes: line.into(),
+                headers: None,
+                session: session.clone(),
+                outbox: outbox.clone(),
+                mistake: server.mistake,
+            };
             server.receive(parsed, delivery);
         }
     }

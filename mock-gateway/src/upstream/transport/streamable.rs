@@ -36,7 +36,10 @@ pub(super) async fn post(
     let cancels = modern.then(|| session.closed.clone().drop_guard());
 
     let (outbox, mut messages) = outbox();
-    site.server.receive(parsed, Delivery { bytes, headers: Some(headers), session: session.clone(), outbox, mistake: site.server.mistake });
+    site.server.receive(
+        parsed,
+        Delivery { bytes, headers: Some(headers), session: session.clone(), outbox, mistake: site.server.mistake },
+    );
     let first = match messages.try_recv() {
         Ok(first) => Some(first),
         Err(TryRecvError::Empty) => messages.recv().await,

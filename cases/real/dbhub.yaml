@@ -1,0 +1,2 @@
+format: 1
+command: dbhub --transport stdio --dsn sqlite://SCRATCH/dbhub.db

@@ -1,0 +1,3 @@
+format: 1
+command: mcp-server-memory
+env: {MEMORY_FILE_PATH: SCRATCH/memory.jsonl}

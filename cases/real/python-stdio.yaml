@@ -1,0 +1,3 @@
+format: 1
+command: python/bin/python sdk/server.py
+protocol: all

@@ -1,0 +1,4 @@
+format: 1
+url: http://127.0.0.1:8080/mcp
+start: ./rust-server 8080
+protocol: all

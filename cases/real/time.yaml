@@ -1,0 +1,2 @@
+format: 1
+command: mcp-server-time --local-timezone UTC

@@ -1,0 +1,3 @@
+format: 1
+command: node sdk/server.mts
+protocol: all
