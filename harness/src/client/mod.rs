@@ -153,7 +153,7 @@ impl Client {
             self.site.unbounded_tools.wait().await;
         }
         self.tool_calls.fetch_add(cleared.listed_calls, Relaxed);
-        connection.exchange(request).await.map_err(Unsent::Failed)
+        connection.exchange(Request { writes: cleared.writes, ..request }).await.map_err(Unsent::Failed)
     }
 
     /// Calls a tool by the gateway's own name, as the default identity.

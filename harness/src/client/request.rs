@@ -46,6 +46,8 @@ pub struct Request {
     /// Running out of patience is no fault of the server's.
     pub may_give_up: bool,
     pub stop_after: Option<usize>,
+    /// The guard says that it may change something, so it is never sent again on a guess.
+    pub writes: bool,
 }
 
 impl Request {

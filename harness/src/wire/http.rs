@@ -35,6 +35,8 @@ impl Http {
         let mut builder = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
+            // Shorter than servers keep a connection, so that no request meets one as it closes.
+            .pool_idle_timeout(Duration::from_millis(1500))
             .no_proxy();
         let mut roots = Vec::new();
         if let Some(path) = &target.ca_cert {

@@ -68,7 +68,11 @@ impl Pipe {
         let opening = async {
             let response = http.open(Method::GET, url, listening, Bytes::new()).await.map_err(Reply::ended)?;
             if !response.status().is_success() || media_type(&response) != "text/event-stream" {
-                return Err(Reply { status: response.status().as_u16(), ..Reply::default() });
+                return Err(Reply {
+                    status: response.status().as_u16(),
+                    headers: response.headers().clone(),
+                    ..Reply::default()
+                });
             }
             let mut stream = events(response);
             while let Some(event) = stream.next().await.transpose().map_err(Reply::ended)? {

@@ -18,7 +18,6 @@ pub(super) const LOG_LEVELS: [&str; 8] =
 
 /// Turns one message into the chunks of an event stream.
 pub(crate) type Framer = Arc<dyn Fn(&str) -> Vec<Bytes> + Send + Sync>;
-type Speller = Box<dyn Fn(String) -> Vec<u8> + Send>;
 
 /// One line of stdin, or one POST.
 pub(crate) struct Delivery {
@@ -68,18 +67,12 @@ pub(crate) struct Request {
     pub params: Value,
     pub revision: Revision,
     pub delivery: Arc<Delivery>,
-    style: Mutex<Style>,
-}
-
-#[derive(Default)]
-struct Style {
-    framer: Option<Framer>,
-    speller: Option<Speller>,
+    framer: Mutex<Option<Framer>>,
 }
 
 impl Request {
     pub(super) fn new(id: Value, method: String, params: Value, revision: Revision, delivery: Arc<Delivery>) -> Self {
-        Self { id, method, params, revision, delivery, style: Mutex::default() }
+        Self { id, method, params, revision, delivery, framer: Mutex::default() }
     }
 
     /// A parameter that must be a string.
@@ -111,12 +104,7 @@ impl Request {
 
     /// Over Streamable HTTP, answers with an event stream whose framing is `framer`'s.
     pub(crate) fn frame_with(&self, framer: impl Fn(&str) -> Vec<Bytes> + Send + Sync + 'static) {
-        self.style.lock().framer = Some(Arc::new(framer));
-    }
-
-    /// Has the text of each message rewritten, for bytes that no JSON value gives.
-    pub(crate) fn respell(&self, speller: impl Fn(String) -> Vec<u8> + Send + 'static) {
-        self.style.lock().speller = Some(Box::new(speller));
+        *self.framer.lock() = Some(Arc::new(framer));
     }
 
     pub(super) async fn notify(&self, method: &str, params: Value) {
@@ -124,11 +112,6 @@ impl Request {
     }
 
     pub(super) fn write(&self, message: &Value, status: Option<StatusCode>) -> Outgoing {
-        let (style, text) = (self.style.lock(), message.to_string());
-        let bytes = match &style.speller {
-            Some(respell) => respell(text).into(),
-            None => text.into(),
-        };
-        Outgoing { bytes, status, framer: style.framer.clone() }
+        Outgoing { framer: self.framer.lock().clone(), ..Outgoing::of(message, status) }
     }
 }

@@ -90,7 +90,9 @@ why: A client with a stale cursor gets the first page again, and takes it for th
 fix: Refuse a cursor that you cannot read, even if you never page.
 needs: {capabilities: [tools]}
 steps:
-  - {rpc: tools/list, params: {cursor: =nowhere}, expect: [res.code == -32602]}
+  - rpc: tools/list
+    params: {cursor: =nowhere}
+    expect: [{that: res.outcome != 'ok', else: the cursor was ignored}, res.code == -32602]
 ---
 format: 1
 id: protocol.logging-declared

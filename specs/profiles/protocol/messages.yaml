@@ -20,7 +20,8 @@ source: JSON-RPC 2.0, section 5.1
 why: It is how a client learns that a feature is missing, and falls back.
 fix: Look the method up before validating anything else, and answer -32601 if there is none.
 steps:
-  - {rpc: =nowhere + '/method', expect: [res.code == -32601]}
+  - rpc: =nowhere + '/method'
+    expect: [{that: res.outcome != 'ok', else: a method that does not exist was served}, res.code == -32601]
 ---
 format: 1
 id: protocol.unknown-method.status
@@ -59,7 +60,11 @@ steps:
   - send: '{"jsonrpc":'
     headers: "=stateless ? {'mcp-method': harmless} : {}"
     # Over HTTP+SSE the POST itself may be refused.
-    expect: ["res.code == -32700 || server.transport == 'sse' && res.status == 400"]
+    applies: [{that: server.transport != 'sse' || res.status != 400, else: the POST was refused}]
+    expect:
+      - {that: res.outcome != 'silent', else: the broken JSON got no answer}
+      - {that: res.code != null, else: the answer is no JSON-RPC error}
+      - res.code == -32700
 ---
 format: 1
 id: protocol.invalid-request
@@ -70,7 +75,11 @@ why: Silence leaves the sender waiting, with no hint of its mistake.
 fix: Check the envelope, and answer -32600.
 steps:
   - send: {jsonrpc: "2.0", id: =unique, method: 7, params: =no_params}
-    expect: ["res.code in [-32600, -32020] || server.transport == 'sse' && res.status == 400"]
+    applies: [{that: server.transport != 'sse' || res.status != 400, else: the POST was refused}]
+    expect:
+      - {that: res.outcome != 'silent', else: a request whose method is a number got no answer}
+      - {that: res.code != null, else: the answer is no JSON-RPC error}
+      - res.code == -32600 || stateless && res.code == -32020
 ---
 format: 1
 id: protocol.malformed-not-served

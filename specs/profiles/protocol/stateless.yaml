@@ -10,6 +10,7 @@ steps:
     rpc: =method
     meta: {io.modelcontextprotocol/protocolVersion: "2099-01-01"}
     expect:
+      - {that: res.outcome != 'ok', else: a request with the version 2099-01-01 was served}
       - res.code == -32022
       - server.revision in res.error.data.supported
       - res.error.data.requested == '2099-01-01'

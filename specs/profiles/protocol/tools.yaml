@@ -22,7 +22,7 @@ steps:
   - rpc: tools/call
     params: {name: =nowhere, arguments: {}}
     applies: [{that: res.outcome != 'ok', else: the call did not fail; see protocol.unknown-tool-refused}]
-    expect: [res.code == -32602]
+    expect: [{that: res.form != 'isError', else: the call got `isError` and no JSON-RPC error}, res.code == -32602]
 ---
 format: 1
 id: protocol.malformed-call-refused
@@ -32,16 +32,21 @@ source: MCP, Tools, Error Handling
 why: An internal error tells the caller to try the same again, and a success hides the mistake.
 fix: Check `name` and `arguments` first, and answer -32602.
 needs: {capabilities: [tools]}
+let:
+  calls:
+    - {about: no name, params: {}}
+    - {about: a number for a name, params: {name: 7}}
+    - {about: a string for arguments, params: {name: =harmless_tool, arguments: x}}
+    - {about: a list for arguments, params: {name: =harmless_tool, arguments: [1]}}
 steps:
   # All are sent before any is judged, as any of them may end the server.
-  - for:
-      case:
-        - {id: a, params: {}}
-        - {id: b, params: {name: 7}}
-        - {id: c, params: {name: =harmless_tool, arguments: x}}
-        - {id: d, params: {name: =harmless_tool, arguments: [1]}}
-    send: {jsonrpc: "2.0", id: =unique + case.id, method: tools/call, params: "=merge(no_params, case.params)"}
-  - {for: {reply: =results}, expect: [reply.outcome == 'refused']}
+  - for: {index: [0, 1, 2, 3]}
+    send: {jsonrpc: "2.0", id: =unique + string(index), method: tools/call, params: "=merge(no_params, calls[index].params)"}
+  - for: {index: [0, 1, 2, 3]}
+    expect:
+      - that: results[index].outcome == 'refused'
+        else: >-
+          ='a call with ' + calls[index].about + {'ok': ' was served', 'silent': ' got no answer', 'broken': ' got an internal error'}[results[index].outcome]
 ---
 format: 1
 id: protocol.arguments-optional

@@ -6,6 +6,7 @@ use reqwest::header::RETRY_AFTER;
 
 use super::{Connection, SESSION};
 use crate::client::{Action, Exchange, Request, credentials};
+use crate::wire::End;
 
 /// How often a request that gets 429 is tried, and the longest `Retry-After` that is sat out.
 const THROTTLED_TRIES: u32 = 8;
@@ -53,6 +54,12 @@ impl Connection {
 
     pub(super) async fn unthrottled(&self, request: Request) -> Result<Exchange, String> {
         let mut exchange = self.once(request).await;
+        // A server may close a kept connection just as it is used again. Only a second drop is the request's doing.
+        let was_dropped = matches!(exchange.reply.end, End::Lost(_)) && exchange.reply.status == 0;
+        if was_dropped && self.url.is_some() && !exchange.request.writes {
+            let again = Box::pin(self.once(exchange.request.clone())).await;
+            exchange = if again.reply.status == 0 { exchange } else { again };
+        }
         for attempt in 1.. {
             if exchange.reply.status != 429 || self.forged || matches!(exchange.request.action, Action::Http { .. }) {
                 break;

@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::stateless::log;
 use super::{
-    Faulty, edits, edits_result, fault, forgives, lacks, patches, patches_call, precedes_call, recodes, refuses,
+    Faulty, Mistake, edits, edits_result, fault, forgives, lacks, patches, patches_call, precedes_call, recodes,
+    refuses, writes,
 };
 use crate::upstream::revision::Revision;
 use crate::upstream::rpc::{INTERNAL_ERROR, INVALID_PARAMS, RESOURCE_NOT_FOUND};
@@ -23,7 +25,14 @@ fn in_the_handshake() -> Vec<Faulty> {
     let is_unknown = |request: &Value| {
         request["params"]["protocolVersion"].as_str().is_some_and(|asked| Revision::parse(asked).is_none())
     };
-    let drops = |capability: &str| patches("initialize", json!({"capabilities": {capability: null}}));
+    let hides = patches("initialize", json!({"capabilities": {"prompts": null}}));
+    let logs = writes(|request, mut message| {
+        if let Some(capabilities) = message.pointer_mut("/result/capabilities") {
+            json_patch::merge(capabilities, &json!({"logging": null}));
+        }
+        let log = (request["params"]["name"] == "greet").then(log);
+        log.iter().chain([&message]).map(Value::to_string).collect()
+    });
     let asks = precedes_call("greet", json!({"jsonrpc": "2.0", "id": "roots", "method": "roots/list"}));
     vec![
         fault("ping-missing", "`ping` is an unknown method", &["protocol.ping"], lacks("ping")),
@@ -41,25 +50,8 @@ fn in_the_handshake() -> Vec<Faulty> {
             &["protocol.version-negotiated.offer"],
             refuses(INVALID_PARAMS, is_unknown),
         ),
-        fault(
-            "prompts-undeclared",
-            "Prompts are served undeclared",
-            &["protocol.capabilities-declared"],
-            drops("prompts"),
-        ),
-        fault(
-            "logging-undeclared",
-            "Log messages are sent undeclared",
-            &["protocol.logging-declared"],
-            super::writes(|request, mut message| {
-                message
-                    .pointer_mut("/result/capabilities")
-                    .and_then(Value::as_object_mut)
-                    .map(|all| all.remove("logging"));
-                let log = (request["params"]["name"] == "greet").then(super::stateless::log);
-                log.iter().chain([&message]).map(Value::to_string).collect()
-            }),
-        ),
+        fault("prompts-undeclared", "Prompts are served undeclared", &["protocol.capabilities-declared"], hides),
+        fault("logging-undeclared", "Log messages are sent undeclared", &["protocol.logging-declared"], logs),
         fault(
             "set-level-missing",
             "Logging is declared, with no level to set",
@@ -115,7 +107,7 @@ fn in_tools() -> Vec<Faulty> {
             }
         })
     };
-    let restarts = super::Mistake::Reads(|request| {
+    let restarts = Mistake::Reads(|request| {
         let params = request.get_mut("params").and_then(Value::as_object_mut).into_iter();
         params.for_each(|params| params.retain(|key, value| key != "cursor" || value.to_string().contains("after-")));
     });

@@ -108,7 +108,11 @@ fn edits(edit: impl Fn(&Value, &mut Value) + Send + Sync + 'static) -> Mistake {
 
 /// Edits the results of one method.
 fn edits_result(method: &'static str, edit: impl Fn(&mut Value) + Send + Sync + 'static) -> Mistake {
-    edits(move |request, message| message.get_mut("result").filter(|_| request["method"] == method).map_or((), &edit))
+    edits(move |request, message| {
+        if let Some(result) = message.get_mut("result").filter(|_| request["method"] == method) {
+            edit(result);
+        }
+    })
 }
 
 /// Lays a JSON merge patch over the results of one method.
@@ -136,7 +140,9 @@ fn precedes_call(tool: &'static str, extra: Value) -> Mistake {
 /// Gives the errors of one code another.
 fn recodes(honest: i64, wrong: i64) -> Mistake {
     edits(move |_, message| {
-        message.pointer_mut("/error/code").filter(|code| **code == honest).map_or((), |code| *code = wrong.into());
+        if message["error"]["code"] == honest {
+            message["error"]["code"] = wrong.into();
+        }
     })
 }
 
