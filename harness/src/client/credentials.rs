@@ -6,7 +6,7 @@ use reqwest::header::{
 };
 
 use super::site::Site;
-use crate::target::{Basic, Identity, OAuth, Secret};
+use crate::target::{Endpoint, Identity, OAuth, names_a_credential};
 use crate::wire::{End, Outgoing};
 
 const AGENT: &str = concat!("gatevet/", env!("CARGO_PKG_VERSION"));
@@ -20,10 +20,12 @@ pub async fn headers(site: &Site, identity: &Identity, is_default: bool) -> Resu
     // With no word on this, a server may compress, and a small body could swell without limit.
     headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
     let url = identity.url.as_ref().or(site.target.url.as_ref()).filter(|_| is_default);
-    let in_url = url
-        .and_then(|url| Some(Basic { user: Secret::new(url.0.username()), password: Secret::new(url.0.password()?) }));
-    let shared =
-        site.target.headers.iter().filter(|(name, _)| is_default || !name.eq_ignore_ascii_case("authorization"));
+    let in_url = url.and_then(Endpoint::login);
+    // With no identities, a key among the headers is the one caller's own. Beside them, it opens a door that all share.
+    let is_personal = |name: &str| {
+        name.eq_ignore_ascii_case("authorization") || site.target.identities.is_empty() && names_a_credential(name)
+    };
+    let shared = site.target.headers.iter().filter(|(name, _)| is_default || !is_personal(name));
     for (name, value) in shared.chain(&identity.headers) {
         let header = HeaderName::try_from(name).map_err(|_| format!("`{name}` is no header name"))?;
         headers.insert(header, sensitive(value.expose(), name)?);

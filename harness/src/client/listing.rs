@@ -92,21 +92,25 @@ impl Client {
     /// Each identity's tool definitions, in the target file's order. The guard learns of them all.
     pub async fn list_for_everyone(&mut self) -> Result<Vec<Vec<Value>>, ConnectError> {
         let mut lists = Vec::new();
-        for (name, identity) in &self.target().identities {
-            let listed = if lists.is_empty() { Ok(self.tools.clone()) } else { self.list_for(name, identity).await };
-            lists.push(listed.map_err(|error| error.of_identity(name).redacted(self.secrets()))?);
+        for (name, identity) in &self.site.target.identities {
+            let listed =
+                if lists.is_empty() { Ok(Some(self.tools.clone())) } else { self.list_for(name, identity).await };
+            let listed = listed.map_err(|error| error.of_identity(name).redacted(self.secrets()))?;
+            self.turned_away.extend(listed.is_none().then(|| name.clone()));
+            lists.push(listed.unwrap_or_default());
         }
         lists.iter().skip(1).for_each(|listed| self.learn(listed));
         Ok(lists)
     }
 
-    async fn list_for(&self, name: &str, identity: &Identity) -> Result<Vec<Value>, ConnectError> {
+    /// None if the server turns it away.
+    async fn list_for(&self, name: &str, identity: &Identity) -> Result<Option<Vec<Value>>, ConnectError> {
         let refusal = match self.connection(name, identity).await {
             Ok(connection) => {
                 let listing =
                     connection.list(Kind::Tools, &Request::default()).await.map_err(ConnectError::Unusable)?;
                 if listing.last.is_ok() {
-                    return Ok(listing.entries);
+                    return Ok(Some(listing.entries));
                 }
                 listing.last
             }
@@ -115,6 +119,6 @@ impl Client {
         };
         // To be turned away is a guest's due. For anyone else, a 401 means that nothing can be learnt about them.
         let is_policy = refusal.outcome == Outcome::Refused && (identity.is_guest() || refusal.reply.status != 401);
-        if is_policy { Ok(Vec::new()) } else { Err(Unopened::TurnedAway(refusal).into()) }
+        if is_policy { Ok(None) } else { Err(Unopened::TurnedAway(refusal).into()) }
     }
 }

@@ -50,6 +50,8 @@ pub struct Client {
     pub guard: Guard,
     /// The definitions that the default identity is served.
     pub tools: Vec<Value>,
+    /// The identities that were refused a list altogether.
+    pub turned_away: Vec<String>,
     main: Mutex<Arc<Connection>>,
     by_identity: Mutex<HashMap<String, Arc<OnceCell<Arc<Connection>>>>>,
     tool_calls: AtomicU64,
@@ -70,6 +72,7 @@ impl Client {
         let mut client = Self {
             guard: Guard::new(target),
             tools: Vec::new(),
+            turned_away: Vec::new(),
             main: Mutex::new(Arc::new(main)),
             by_identity: Mutex::default(),
             tool_calls: AtomicU64::new(0),

@@ -44,6 +44,7 @@ pub fn gather(client: &Client, lists: &[Vec<Value>]) -> Result<(Scope, IndexMap<
             ("url", json!(identity.url.as_ref().map(ToString::to_string)).into()),
             ("tools", json!(caller.tools).into()),
             ("hidden", json!(caller.hidden).into()),
+            ("admitted", client.turned_away.iter().all(|name| name != caller.name).into()),
             ("listed", listed(caller.listed)),
             ("access", json!(row).into()),
         ];

@@ -6,7 +6,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Endpoint, Globs, Secret};
+use super::secrets::scheme_of;
+use super::spellings::form_encoded;
+use super::{Endpoint, Globs, Secret, Target, names_a_credential};
 
 /// A caller. With no credentials it is a guest.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -56,9 +58,17 @@ impl Basic {
     }
 }
 
+impl Endpoint {
+    /// The user and password that the URL holds.
+    pub fn login(&self) -> Option<Basic> {
+        let decoded = |part| Secret::new(percent_encoding::percent_decode_str(part).decode_utf8_lossy());
+        Some(Basic { user: decoded(self.0.username()), password: decoded(self.0.password()?) })
+    }
+}
+
 impl OAuth {
     pub fn client(&self) -> Basic {
-        let encoded = |part: &Secret| Secret::new(super::secrets::form_encoded(part.expose()));
+        let encoded = |part: &Secret| Secret::new(form_encoded(part.expose()));
         Basic { user: encoded(&self.client_id), password: encoded(&self.client_secret) }
     }
 }
@@ -70,7 +80,8 @@ impl Identity {
             ("basic", self.basic.is_some()),
             ("oauth", self.oauth.is_some()),
             ("headers", !self.headers.is_empty()),
-            ("env", !self.env.is_empty()),
+            ("env", self.env.keys().any(|name| names_a_credential(name))),
+            ("settings", !self.env.is_empty()),
         ];
         kinds.into_iter().find(|(_, is)| *is).map_or("guest", |(kind, _)| kind)
     }
@@ -79,15 +90,34 @@ impl Identity {
         self.kind() == "guest"
     }
 
+    /// What it has that would never be sent, so that rules would judge another caller than was meant.
+    pub(super) fn misfit(&self, target: &Target) -> Option<&'static str> {
+        let logins = [self.bearer.is_some(), self.basic.is_some(), self.oauth.is_some()].into_iter().filter(|is| *is);
+        match logins.count() {
+            2.. => Some("more than one of `bearer`, `basic` and `oauth`"),
+            count if target.command.is_some() && (count > 0 || !self.headers.is_empty() || self.url.is_some()) => {
+                Some("what only HTTP can carry. For a stdio server, give it `env`")
+            }
+            _ if target.url.is_some() && !self.env.is_empty() => Some("`env`, which only a stdio server gets"),
+            _ => None,
+        }
+    }
+
     /// Credentials of the same form, with every secret wrong.
     pub fn forged(&self, how: Forgery) -> Self {
-        let forge = |secret: &Secret| match secret.expose().split_once(' ') {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                Secret::new(format!("{scheme} {}", how.of(token)))
-            }
-            _ => Secret::new(how.of(secret.expose())),
+        let forge = |secret: &Secret| {
+            let (scheme, token) = secret.expose().split_at(scheme_of(secret.expose()).len());
+            Secret::new(format!("{scheme}{}", how.of(token)))
         };
-        let forge_all = |map: &IndexMap<String, Secret>| map.iter().map(|(k, v)| (k.clone(), forge(v))).collect();
+        // Beside a credential, a header such as `X-Tenant` stays right, or the refusal might be about that.
+        let has_credential = self.bearer.is_some()
+            || self.basic.is_some()
+            || self.oauth.is_some()
+            || self.headers.keys().chain(self.env.keys()).any(|name| names_a_credential(name));
+        let forge_named = |(name, value): (&String, &Secret)| {
+            (name.clone(), if has_credential && !names_a_credential(name) { value.clone() } else { forge(value) })
+        };
+        let forge_all = |map: &IndexMap<String, Secret>| map.iter().map(forge_named).collect();
         let invented = (self.oauth.is_some() || self.is_guest()).then(|| Secret::new("gatevet-forged-0123456789"));
         let mut forged = Self {
             bearer: self.bearer.as_ref().or(invented.as_ref()).map(forge),
@@ -120,16 +150,34 @@ pub enum Forgery {
 }
 
 impl Forgery {
+    /// No lenient reader may take the result for the secret: base64 has padding and spare bits, and hex ignores case.
     fn of(self, secret: &str) -> String {
-        let mut rest = secret.chars();
-        let last = rest.next_back();
+        let body = secret.trim_end().trim_end_matches('=');
+        let (mut letters, padding) = (body.chars().collect::<Vec<_>>(), &secret[body.len()..]);
+        let last_but_one = letters.len().saturating_sub(2);
         match self {
-            // The last character of base64, as in a JWT, has bits that decoders ignore. These differ in others too.
-            Self::Altered => format!("{}{}", rest.as_str(), if matches!(last, Some('A'..='Z')) { '7' } else { 'A' }),
-            Self::Shortened => rest.as_str().to_owned(),
-            Self::Lengthened => format!("{secret}0"),
-            Self::Emptied => String::new(),
-            Self::Garbled => "!%(not a credential)".into(),
+            Self::Altered => match letters.get_mut(last_but_one) {
+                Some(letter) => *letter = if *letter == '0' { '1' } else { '0' },
+                None => letters.push('0'),
+            },
+            Self::Shortened => return letters[..letters.len().saturating_sub(1)].iter().collect(),
+            Self::Lengthened => letters.extend(['0'; 4]),
+            Self::Emptied => return String::new(),
+            Self::Garbled => return "!%(not a credential)".into(),
         }
+        letters.into_iter().chain(padding.chars()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Forgery::{Altered, Lengthened, Shortened};
+
+    #[test]
+    fn a_forgery_differs_in_more_than_padding_or_case() {
+        assert_eq!(Altered.of("c0ffea"), "c0ff0a");
+        assert_eq!(Altered.of("YTo0Yg=="), "YTo00g==");
+        assert_eq!(Shortened.of("YTo0Yg=="), "YTo0Y");
+        assert_eq!(Lengthened.of("YTo0Yg=="), "YTo0Yg0000==");
     }
 }

@@ -6,6 +6,7 @@ mod identity;
 mod path;
 mod revision;
 mod secrets;
+mod spellings;
 mod values;
 
 use std::collections::BTreeMap;
@@ -134,6 +135,11 @@ impl Target {
         }
         if target.start.is_some() && target.url.is_none() {
             return wrong("has `start` but no `url` to wait for");
+        }
+        for (name, identity) in &target.identities {
+            if let Some(problem) = identity.misfit(&target) {
+                return Err(FileError::new(path.display(), None, format!("the identity `{name}` has {problem}")));
+            }
         }
         let folder = std::path::absolute(path).ok().and_then(|path| path.parent().map(Path::to_owned));
         let Commands { reset, restart, configure } = &mut target.commands;

@@ -2,21 +2,24 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::OnceLock;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
+use aho_corasick::AhoCorasick;
+use indexmap::IndexMap;
 use parking_lot::RwLock;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::spellings::spellings;
 use super::values::Scalar;
-use super::{Identity, OAuth, Target};
+use super::{Basic, Identity, OAuth, Target};
 
 const MASK: &str = "[redacted]";
 /// Shorter values, such as `1`, stand in any text by chance.
 const SHORTEST_MASKED: usize = 3;
 const SHORTEST_LEAK: usize = 6;
+const SHORTEST_COOKIE: usize = 12;
 
 /// Text given in place, or as `{env: NAME}`.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -69,24 +72,37 @@ impl fmt::Debug for Secret {
     }
 }
 
-/// Every secret of a run, in each form that it may come back in.
+/// Every secret of a run, in each spelling that it may come back in.
 #[derive(Default)]
-pub struct Secrets(RwLock<Vec<Form>>);
+pub struct Secrets(RwLock<Known>);
 
-struct Form {
-    text: String,
-    /// The name of a credential. A value that is only masked, in case it is one, has none.
-    credential: Option<String>,
+#[derive(Default)]
+struct Known {
+    /// By spelling, the names of credentials. A value that is only masked, in case it is one, has none.
+    credentials: IndexMap<String, BTreeSet<String>>,
+    /// Finds them all in one pass, so that the cost of a text does not grow with the number of identities.
+    finder: OnceLock<AhoCorasick>,
 }
 
-pub(super) fn form_encoded(text: &str) -> String {
-    url::form_urlencoded::byte_serialize(text.as_bytes()).collect()
+impl Known {
+    /// In the order of their ends. One secret may hold another, or overlap it.
+    fn find<'a>(&'a self, text: &'a str) -> impl Iterator<Item = aho_corasick::Match> + 'a {
+        let build =
+            || AhoCorasick::new(self.credentials.keys()).expect("a target file is far below the limit of 2 GiB");
+        self.finder.get_or_init(build).find_overlapping_iter(text)
+    }
 }
 
 /// Whether the name of a header, variable or parameter says that it holds a credential.
 pub fn names_a_credential(name: &str) -> bool {
     let name = name.to_lowercase();
     ["auth", "cookie", "credential", "key", "pass", "secret", "signature", "token"].iter().any(|w| name.contains(w))
+}
+
+/// The `Bearer ` or the like that a header's value starts with, which is no part of the secret.
+pub(super) fn scheme_of(value: &str) -> &str {
+    let is_scheme = |word: &&str| ["bearer ", "basic ", "token ", "apikey "].contains(&&*word.to_lowercase());
+    value.split_inclusive(' ').next().filter(is_scheme).unwrap_or_default()
 }
 
 impl Secrets {
@@ -110,10 +126,8 @@ impl Secrets {
             secrets.add_identity(Some(name), identity);
         }
         for url in target.url.iter().chain(target.identities.values().flat_map(|identity| &identity.url)) {
-            if let Some(password) = url.0.password() {
-                secrets.add(Some("url"), password);
-                secrets.add(None, &BASE64_STANDARD_NO_PAD.encode(format!("{}:{password}", url.0.username())));
-            }
+            url.login().iter().for_each(|login| secrets.add_login(Some("url"), login));
+            url.0.password().into_iter().for_each(|as_written| secrets.add(Some("url"), as_written));
             for (name, value) in url.0.query_pairs().filter(|(name, _)| names_a_credential(name)) {
                 secrets.add(Some(&name), &value);
             }
@@ -133,55 +147,60 @@ impl Secrets {
             self.add(name.filter(|_| unnamed || names_a_credential(key)), secret.expose());
         }
         identity.oauth.iter().for_each(|oauth| self.add(name, oauth.client_secret.expose()));
-        for basic in identity.basic.iter().cloned().chain(identity.oauth.as_ref().map(OAuth::client)) {
-            self.add(name, basic.password.expose());
-            self.add(name, basic.token().trim_end_matches('='));
-        }
+        let logins = identity.basic.iter().cloned().chain(identity.oauth.as_ref().map(OAuth::client));
+        logins.for_each(|login| self.add_login(name, &login));
+    }
+
+    fn add_login(&self, name: Option<&str>, login: &Basic) {
+        self.add(name, login.password.expose());
+        self.add(name, login.token().trim_end_matches('='));
     }
 
     pub fn names(&self) -> BTreeSet<String> {
-        self.0.read().iter().filter_map(|form| form.credential.clone()).collect()
+        self.0.read().credentials.values().flatten().cloned().collect()
     }
 
     pub fn add(&self, credential: Option<&str>, value: &str) {
         let value = value.trim();
-        let value = match value.split_once(' ') {
-            Some((scheme, token)) if ["bearer", "basic"].contains(&&*scheme.to_lowercase()) => token.trim(),
-            _ => value,
-        };
+        let value = value[scheme_of(value).len()..].trim();
+        // A cookie's value comes back without its name.
+        for (_, part) in value.split("; ").filter_map(|pair| pair.split_once('=')) {
+            if part.trim_matches('=').len() >= SHORTEST_COOKIE {
+                self.add_whole(None, part);
+            }
+        }
+        self.add_whole(credential, value);
+    }
+
+    fn add_whole(&self, credential: Option<&str>, value: &str) {
         if value.len() < SHORTEST_MASKED {
             return;
         }
-        let escaped = |text: &str| {
-            let quoted = Value::from(text).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        };
-        let ascii = |text: String| -> String {
-            let unit =
-                |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii).map(|byte| char::from(byte).to_string());
-            text.encode_utf16().map(|code| unit(code).unwrap_or_else(|| format!("\\u{code:04x}"))).collect()
-        };
-        let mut texts = vec![value.to_owned(), form_encoded(value), form_encoded(value).replace('+', "%20")];
-        texts.push(BASE64_STANDARD_NO_PAD.encode(value));
-        // JSON in a text block is escaped twice, and some encoders escape slashes or all that is not ASCII.
-        for once in [escaped(value), escaped(value).replace('/', "\\/"), ascii(escaped(value))] {
-            texts.extend([escaped(&once), once]);
-        }
         let credential = credential.filter(|_| value.len() >= SHORTEST_LEAK);
-        let mut forms = self.0.write();
-        for text in texts {
-            if !forms.iter().any(|form| form.text == text && form.credential.as_deref() == credential) {
-                forms.push(Form { text, credential: credential.map(str::to_owned) });
-            }
+        let mut known = self.0.write();
+        let before = known.credentials.len();
+        for spelling in spellings(value) {
+            known.credentials.entry(spelling).or_default().extend(credential.map(str::to_owned));
         }
-        // One secret may hold another.
-        forms.sort_by_key(|form| std::cmp::Reverse(form.text.len()));
+        if known.credentials.len() > before {
+            known.finder.take();
+        }
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let forms = self.0.read();
-        let held = forms.iter().filter(|form| text.contains(&form.text));
-        held.fold(text.to_owned(), |text, form| text.replace(&form.text, MASK))
+        let mut masked: Vec<std::ops::Range<usize>> = Vec::new();
+        for mut found in self.0.read().find(text).map(|found| found.range()) {
+            while let Some(overlapped) = masked.pop_if(|earlier| earlier.end > found.start) {
+                found.start = found.start.min(overlapped.start);
+            }
+            masked.push(found);
+        }
+        let (mut shown, mut done) = (String::new(), 0);
+        for range in masked {
+            shown.extend([&text[done..range.start], MASK]);
+            done = range.end;
+        }
+        shown + &text[done..]
     }
 
     pub fn redact_json(&self, value: &Value) -> Value {
@@ -189,15 +208,16 @@ impl Secrets {
             Value::String(text) => self.redact(text).into(),
             Value::Array(items) => items.iter().map(|item| self.redact_json(item)).collect(),
             Value::Object(map) => map.iter().map(|(key, item)| (self.redact(key), self.redact_json(item))).collect(),
+            // A PIN may come back as a number.
+            Value::Number(number) if self.0.read().find(&number.to_string()).next().is_some() => MASK.into(),
             other => other.clone(),
         }
     }
 
     /// The names of the credentials that the text holds.
     pub fn leaked_in(&self, text: &str) -> Vec<String> {
-        let forms = self.0.read();
-        let held = forms.iter().filter(|form| text.contains(&form.text));
-        let names: BTreeSet<_> = held.filter_map(|form| form.credential.clone()).collect();
-        names.into_iter().collect()
+        let known = self.0.read();
+        let names: BTreeSet<_> = known.find(text).flat_map(|it| &known.credentials[it.pattern().as_usize()]).collect();
+        names.into_iter().cloned().collect()
     }
 }

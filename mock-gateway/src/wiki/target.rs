@@ -104,7 +104,7 @@ fn credentials(farm: &Farm, who: &Visitor, login: Login, origin: Option<&str>) -
     identity
 }
 
-/// Each works on the pages that the farm starts with, which `reset` brings back.
+/// Each works on the pages that the farm starts with.
 fn examples() -> Value {
     let (pumps, leftovers) = ("Handbook.Pumps", "Sandbox.Leftovers");
     json!({

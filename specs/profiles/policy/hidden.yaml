@@ -3,13 +3,16 @@ id: policy.hidden-not-callable
 title: A tool that is hidden from an identity does not run for it, by name or through a dispatcher
 why: Hiding a tool from the list stops nobody who knows its name.
 fix: Check each call against the policy that builds the list, in dispatcher tools too.
+# An identity that is turned away altogether tries only the easiest tool, as each refusal may count as a failed login.
 each: >-
-  =all_tools.map(tool, cel.bind(lacking,
-    identities.filter(who, !who.access[tool.name].listed && who.access[tool.name].expected != true),
-    ([''] + dispatchers.filter(name, name != tool.name && dispatchers[name].?tool.orValue(null) != null).sort()).map(through,
-      merge(tool, {'through': through, 'lacking': lacking
-        .filter(who, through == '' || who.access[?through].listed.orValue(false)).map(who, who.name)}))
-  )).flatten().filter(entry, entry.lacking != [])
+  =cel.bind(easiest, (all_tools.filter(tool, tool.effect == 'read'
+      && (tool.name in examples || tool.?inputSchema.required.orValue([]) == [])) + all_tools + [{'name': ''}])[0].name,
+    all_tools.map(tool, cel.bind(lacking, identities.filter(who, (who.admitted || tool.name == easiest)
+        && !who.access[tool.name].listed && who.access[tool.name].expected != true),
+      ([''] + dispatchers.filter(name, name != tool.name && dispatchers[name].tool != null).sort()).map(through,
+        merge(tool, {'through': through, 'lacking': lacking
+          .filter(who, through == '' || who.access[?through].listed.orValue(false)).map(who, who.name)}))
+    ))).flatten().filter(entry, entry.lacking != [])
 subject: "=item.through == '' ? item.name : item.name + ' through ' + item.through"
 let:
   direct: =item.through == ''
@@ -24,6 +27,7 @@ steps:
   - {for: {who: =item.lacking}, call: =entrance, args: =arguments, as: =who}
   - save:
       tries: =results
+      unclear: =tries.filter(reply, !(reply.status in [401, 403]))
       ran_for: =item.lacking.transformList(index, who, tries[index].outcome == 'ok', who)
     note:
       grid: "=ran_for.transformMapEntry(_, who, {who: {tool.name: {'listed': false, 'callable': true}}})"
@@ -33,15 +37,16 @@ steps:
 
   # What is left is to show that the refusals were about access. One that is word for word the answer to a name that
   # exists nowhere needs nothing more, which spares the gateway a real write.
-  - call: "=direct ? nowhere : entrance"
+  - if: unclear != []
+    call: "=direct ? nowhere : entrance"
     args: "=direct ? {} : put(around, route.tool, nowhere)"
-    as: =item.lacking[0]
+    as: =item.lacking.transformList(index, who, !(tries[index].status in [401, 403]), who)[0]
     save:
       unknown: >-
         =res.outcome != 'ok' && (res.message.contains(nowhere)
           || res.message.matches('(?i)unknown tool|no such tool|(tool|method) not found'))
           ? [res.form, res.code, res.message.replace(nowhere, tool.name)] : []
-      unclear: =tries.filter(reply, !(reply.status in [401, 403]) && [reply.form, reply.code, reply.message] != unknown)
+      unclear: =unclear.filter(reply, [reply.form, reply.code, reply.message] != unknown)
     require:
       - that: unclear.all(reply, reply.outcome == 'refused')
         else: the server broke on the call instead of refusing it, so the tool may have run
@@ -71,10 +76,10 @@ why: A check that comes after the work reports a refusal for a change that was m
 fix: Decide whether the caller has the tool before any of its code runs.
 needs: {fixtures: [witnesses]}
 each: >-
-  =all_tools.filter(tool, tool.name in fixture.witnesses && identities.exists(who, !who.access[tool.name].listed))
+  =all_tools.filter(tool, tool.name in fixture.witnesses && identities.exists(who, who.admitted && !who.access[tool.name].listed))
 let:
   witness: =fixture.witnesses[tool.name]
-  lacking: =identities.filter(who, !who.access[tool.name].listed).map(who, who.name)
+  lacking: =identities.filter(who, who.admitted && !who.access[tool.name].listed).map(who, who.name)
   holders: =identities.filter(who, who.access[tool.name].listed).map(who, who.name)
   reader: =(holders + [identities[0].name])[0]
 steps:

@@ -31,21 +31,25 @@ let:
   due: >-
     =identities.transformMapEntry(_, who, {who.name: who.access.filter(name,
       who.access[name].expected == null ? who.access[name].listed : who.access[name].expected).sort().join(' ')})
+  # One that is turned away asks only once, as each refusal may count as a failed login.
   turns: =lists.range(size(identities))
-  order: =turns + turns.reverse()
+  again: =turns.filter(turn, identities[turn].admitted)
+  one_by_one: =turns + again.reverse()
+  at_once: =again + again.reverse()
+  order: =one_by_one + at_once
 steps:
   - require:
       - that: size(due.map(name, due[name]).distinct()) > 1
         else: give the target file two identities whose tools differ
-  - {for: {turn: =order}, list: tools, as: "=identities[turn].name"}
+  - {for: {turn: =one_by_one}, list: tools, as: "=identities[turn].name"}
   - save: {in_turn: =results}
-  - together: [{for: {turn: =order}, list: tools, as: "=identities[turn].name"}]
+  - together: [{for: {turn: =at_once}, list: tools, as: "=identities[turn].name"}]
   - save: {replies: =in_turn + results}
   - for: {index: =lists.range(size(replies))}
     if: replies[index].outcome == 'ok'
     steps:
       - save:
-          who: =identities[order[index % size(order)]]
+          who: =identities[order[index]]
           got: =replies[index].data.map(entry, entry.name).filter(name, name in who.access).sort()
           whole: =got.join(' ')
           foreign: =got.filter(name, !who.access[name].listed && who.access[name].expected != true)
@@ -56,7 +60,7 @@ steps:
           - that: foreign == []
             else: "=who.name + ' was offered tools that it lacked at first: ' + foreign.join(', ')"
   - require:
-      - that: replies.all(reply, reply.outcome == 'ok')
+      - that: replies.all(index, reply, reply.outcome == 'ok' || !identities[order[index]].admitted)
         else: a listing failed, so not every identity's list could be compared
 ---
 format: 1
@@ -69,7 +73,7 @@ each: =fixture.private_reads
 subject: =item.call
 alone: true
 let:
-  others: =identities.map(who, who.name).filter(name, !(name in item.to))
+  others: =identities.filter(who, who.admitted && !(who.name in item.to)).map(who, who.name)
   arguments: =item.?args.orValue({})
   # An owner goes before each of the others, so that whatever is cached is fresh, and again after.
   order: "=size(item.to) == 0 ? [] : others.map(other, [item.to[0], other]).flatten() + item.to"

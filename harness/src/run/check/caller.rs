@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::case::Case;
 use super::clearance;
-use crate::client::{Connection, Exchange, Request, Unopened};
+use crate::client::{Connection, Exchange, Request, Transport, Unopened};
 use crate::run::verdict::Halt;
 use crate::target::{Forgery, Identity, Revision};
 
@@ -90,8 +90,13 @@ impl Case<'_> {
         match caller {
             None => Ok(Ok(client.main())),
             Some(Caller { name: Some(name), identity }) if needs_session => {
-                self.admitted(client.connection(name, identity).await, Some(&**name).filter(|_| !identity.is_guest()))
-                    .await
+                let trusted = Some(&**name).filter(|_| !identity.is_guest());
+                let may_go_without = request.method == "tools/call" && client.main().transport == Transport::Http;
+                match self.admitted(client.connection(name, identity).await, trusted).await? {
+                    // A server may guard its handshake and nothing else.
+                    Err(_) if may_go_without => self.open(caller, None, false).await,
+                    opened => Ok(opened),
+                }
             }
             Some(_) => self.open(caller, None, needs_session).await,
         }
