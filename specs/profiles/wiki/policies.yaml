@@ -90,9 +90,10 @@ steps:
     expect:
       - {that: "extra == []", else: "='served but not enabled: ' + extra.join(', ')"}
       - {that: "missing == []", else: "='enabled but not served: ' + missing.join(', ')"}
-  # These three work with no arguments.
+  # These three work with no arguments. `call` would not try a tool that is not listed.
   - for: {name: "=['get_tree', 'get_schema', 'query_documents'].filter(name, !(name in served))"}
-    call: =name
+    rpc: tools/call
+    params: {name: =bound(name), arguments: {}}
     expect: [{that: "res.outcome != 'ok'", else: "=name + ' is not enabled, and ran all the same'"}]
 ---
 format: 1
@@ -225,7 +226,8 @@ steps:
         else: "=config.reach ? 'reach is on, and list_wikis is not served' : 'reach is off, and list_wikis is served'"
       - that: "!config.allowGuest || ('list_wikis' in served_to_guest) == config.reach"
         else: list_wikis does not follow reach for a guest
-  - call: "='list_wikis'"
+  - rpc: tools/call
+    params: {name: "=bound('list_wikis')", arguments: {}}
     expect: ["(res.outcome == 'ok') == config.reach"]
   - if: has(fixture.other_wiki) && 'get_tree' in served
     call: "='get_tree'"
