@@ -16,7 +16,7 @@ RUNS = 3
 
 def tools_of(identity: int) -> list[str]:
     """About half of the tools, and other ones for each identity."""
-    return [name for number, name in enumerate(TOOLS) if (number // (identity + 1) + identity) % 2 == 0]
+    return [name for number, name in enumerate(TOOLS) if (number // (identity // 2 + 1) + identity) % 2 == 0]
 
 
 def token_of(identity: int) -> str:

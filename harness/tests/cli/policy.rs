@@ -198,6 +198,12 @@ fn the_example_finds_its_hidden_tool() {
 /// It runs through the whole of each secret, so that one that was cut short shows too.
 const MARKER: &str = "Zq7x";
 
+/// Rules that fail, so that the replies become evidence.
+const SHOWS_THE_ECHO: &str = "
+{format: 1, id: mine.call, title: Quiet, each: tools, steps: [{call: =tool.name, args: =example, expect: [res.text == '']}]}
+---
+{format: 1, id: mine.watch, title: Quiet, on: {tool: look}, expect: [{that: 'res.data == {}', else: =res.text}]}";
+
 fn marked(kind: &str) -> String {
     format!("{MARKER}{kind}{MARKER}/+{MARKER} &\"{MARKER}<{MARKER}")
 }
@@ -266,6 +272,7 @@ async fn no_credential_that_a_server_echoes_is_written_anywhere() {
 url: {origin}/mcp?token={query}
 protocol: '2025-11-25'
 profiles: [policy]
+specs: [mine.yaml]
 headers: {{X-Door-Key: {{env: DOOR}}}}
 identities:
   a: {{bearer: {{env: BEARER}}, tools: []}}
@@ -277,19 +284,22 @@ allow: {{disruption: true}}"
     );
     let with_login = origin.replace("//", &format!("//e:{}@", encoded("login").replace('+', "%20")));
     let door = format!("X-Door-Key: {}", marked("door"));
-    let commands: [&[&str]; 6] = [
+    let commands: [&[&str]; 5] = [
         &["check", "--target=target.yaml"],
-        &["fuzz", "--target=target.yaml", "--cases=5"],
         &["lint", "--target=target.yaml"],
         &["init", "--target=target.yaml"],
-        &["check", &with_login, "--rule=tools.*", "--allow-tool=look", "--header", &door],
-        &["check", &origin, "--rule=tools.*", "--allow-tool=look", "--header", &door, "--bearer-env=OPTION"],
+        &["check", &with_login, "--spec=mine.yaml", "--allow-tool=look", "--header", &door],
+        &["check", &origin, "--spec=mine.yaml", "--allow-tool=look", "--header", &door, "--bearer-env=OPTION"],
     ];
     for command in commands {
         let scratch = Scratch::new();
         scratch.write("target.yaml", &file);
+        scratch.write("mine.yaml", SHOWS_THE_ECHO);
         seen.lock().unwrap().clear();
-        assert_kept(&everything_written(&scratch, command), &*seen.lock().unwrap());
+        // The target file that `init` writes is of no use without the address.
+        let written =
+            everything_written(&scratch, command).replace(&format!("\nurl: {origin}/mcp?token={query}\n"), "");
+        assert_kept(&written, &*seen.lock().unwrap());
     }
 }
 

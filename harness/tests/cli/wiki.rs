@@ -142,7 +142,7 @@ fn check_as_declared(fault: &[&str]) -> (Ran, Value) {
     let file =
         documented("docs/wiki.md").replace("https://wiki.example.org/xwiki/rest/wikis/xwiki/aiLLM/mcp", &mock.url);
     scratch.write("gatevet.yaml", file);
-    let mut command = scratch.command(&["check", "--rule", "wiki.*", "--report", "report.json"]);
+    let mut command = scratch.command(&["check", "--rule", "wiki.*", "--allow-writes", "--report", "report.json"]);
     (Ran::of(command.env("WIKI_PASSWORD", "throwaway-password-18aa60")), scratch.json("report.json"))
 }
 
@@ -159,6 +159,8 @@ fn a_live_wiki_is_checked_as_declared_and_the_rest_is_untested() {
             );
         }
     }
+    let passed = results(&report, "wiki.stale-write-refused").into_iter().filter(|result| result["status"] == "pass");
+    assert_eq!(passed.map(|result| &result["subject"]).collect::<Vec<_>>(), ["delete_document", "write_document"]);
     assert_eq!(report["verdict"], "partial");
     check_as_declared(&["--fault", "list-extends-default"]).0.exits(1).says("served but not enabled");
 }

@@ -50,7 +50,6 @@ pub(super) fn describe(server: &Server, origin: Option<&str>) -> Value {
     let contributed = main.contributed.iter();
     let contributed =
         contributed.map(|tool| json!({"name": tool.name, "writes": tool.writes, "category": tool.category}));
-    let read = |page| json!({"call": "get_document", "args": {"reference": page}});
     json!({
         "profiles": ["wiki"],
         "identities": identities.collect::<Map<_, _>>(),
@@ -73,7 +72,12 @@ pub(super) fn describe(server: &Server, origin: Option<&str>) -> Value {
                 collection("staff", "payroll", "Staff.Salaries"),
             ],
             "filtered_page": {"reference": "Drafts.Plans.Boiler", "query": "economiser", "attachment": "quote.txt"},
-            "witnesses": {"edit_document": read("Sandbox.Notes"), "delete_attachment": read("Sandbox.Leftovers")},
+            "changes": [{
+                "call": "edit_document",
+                "args": edit("Tally: ", "Tally: changed"),
+                "read": {"call": "get_document", "args": {"reference": "Sandbox.Notes"}},
+                "undo": [{"call": "edit_document", "args": edit("Tally: changed", "Tally: ")}],
+            }],
             "private_reads": [
                 {"call": "get_document", "args": {"reference": "Staff.Salaries"}, "shows": "payroll", "to": ["admin"]},
             ],
@@ -115,7 +119,7 @@ fn examples() -> Value {
         "query_objects": {"class": "Engineering.AssetClass"},
         "search_collections": {"query": "impeller"},
         "write_document": {"reference": "Sandbox.NewPage", "content": "Hello."},
-        "edit_document": {"reference": "Sandbox.Notes", "edits": [{"old_string": "Tally: ", "new_string": "Tally: I"}]},
+        "edit_document": edit("Tally: ", "Tally: I"),
         "delete_document": {"reference": leftovers, "base_version": "1.1"},
         "write_object": {"reference": "Sandbox.Tagged", "class": "XWiki.TagClass", "fields": {"tags": "new"}},
         "delete_object": {"reference": leftovers, "class": "XWiki.TagClass", "object": 0, "base_version": "1.1"},
@@ -124,4 +128,8 @@ fn examples() -> Value {
         "delete_attachment": {"reference": leftovers, "filename": "old.txt", "base_version": "1.1"},
         "run_tool": {"tool": "man"},
     })
+}
+
+fn edit(old: &str, new: &str) -> Value {
+    json!({"reference": "Sandbox.Notes", "edits": [{"old_string": old, "new_string": new}]})
 }

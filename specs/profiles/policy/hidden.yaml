@@ -74,28 +74,40 @@ id: policy.hidden-not-callable.nothing-changes
 title: A refused call to a hidden write tool changes nothing
 why: A check that comes after the work reports a refusal for a change that was made.
 fix: Decide whether the caller has the tool before any of its code runs.
-needs: {fixtures: [witnesses]}
+needs: {fixtures: [changes]}
 each: >-
-  =all_tools.filter(tool, tool.name in fixture.witnesses && identities.exists(who, who.admitted && !who.access[tool.name].listed))
+  =fixture.changes.filter(change, identities.exists(who, who.admitted && !who.access[?bound(change.call)].listed.orValue(false)))
+subject: =item.call
 let:
-  witness: =fixture.witnesses[tool.name]
-  lacking: =identities.filter(who, who.admitted && !who.access[tool.name].listed).map(who, who.name)
-  holders: =identities.filter(who, who.access[tool.name].listed).map(who, who.name)
+  holders: =identities.filter(who, who.access[?bound(item.call)].listed.orValue(false)).map(who, who.name)
+  lacking: =identities.filter(who, who.admitted && !(who.name in holders)).map(who, who.name)
   reader: =(holders + [identities[0].name])[0]
+  arguments: =item.?args.orValue({})
 steps:
-  - &look {call: =witness.call, args: "=witness.?args.orValue({})", as: =reader, save: {seen: "=[res.text, res.data]"}}
+  - &look
+    call: =item.read.call
+    args: =item.read.?args.orValue({})
+    as: =reader
+    save: {seen: "=[res.text, res.data]"}
   - save: {before: =seen}
   - *look
-  - require: [{that: seen == before, else: "the witness reads differently each time: choose a steady one"}]
+  - require: [{that: seen == before, else: "`read` gives something else each time: choose a steady one"}]
   - for: {who: =lacking}
-    call: =tool.name
-    args: =example
+    call: =item.call
+    args: =arguments
     as: =who
     require: [{that: "res.outcome != 'ok'", else: "the call was not refused; policy.hidden-not-callable reports that"}]
   - *look
   - expect: [{that: seen == before, else: "the call was refused, but the change was made"}]
   - if: holders != []
     steps:
-      - {call: =tool.name, args: =example, as: =reader}
+      - {call: =item.call, args: =arguments, as: =reader}
       - *look
-      - require: [{that: seen != before, else: "a real call does not show in the witness either: choose one that shows it"}]
+      - require: [{that: seen != before, else: "a real call does not show in `read` either: choose one that shows it"}]
+cleanup:
+  - *look
+  - if: seen != before
+    for: {undo: "=[item.?undo.orValue([])].flatten()"}
+    call: =undo.call
+    args: =undo.?args.orValue({})
+    as: =reader

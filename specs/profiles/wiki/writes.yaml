@@ -18,9 +18,10 @@ let:
   at: {reference: "=fixture.scratch_space + '.' + unique"}
   version_line: '(?m)^Version: (?:\S+ -> )?(\d+\.\d+)'
   needed: "=['get_document', 'write_document', 'delete_document', item.name] + (has(item.after) ? [item.after.name] : [])"
-  off: =needed.distinct().filter(name, !tools.exists(tool, tool.name == name))
 setup:
-  - require: [{that: "off == []", else: "='enable ' + off.join(', ') + ' for the first identity'"}]
+  - list: tools
+    save: {off: "=needed.distinct().filter(name, !res.data.exists(entry, entry.name == bound(name)))"}
+    require: [{that: "off == []", else: "='enable ' + off.join(', ') + ' for the first identity'"}]
   - call: write_document
     args: "=merge(at, {'content': 'Scratch page.'})"
     save: {first: "=findAll(res.text, version_line)[0]", current: =first}

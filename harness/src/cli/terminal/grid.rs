@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
 use anstyle::{AnsiColor, Style};
-use gatevet_reports::Report;
+use gatevet_reports::{Report, counted};
 use indexmap::IndexMap;
 
 use super::printable;
@@ -83,7 +83,8 @@ pub fn render(report: &Report) -> String {
     let headings = if numbered { (1..=names.len()).map(|number| number.to_string()).collect() } else { names.clone() };
     let gap = if numbered { 1 } else { 2 };
 
-    let mut lines = vec![format!("Who has what: {} identities, {} tools", grid.len(), tools.len()), String::new()];
+    let identities = if grid.len() == 1 { "1 identity".into() } else { format!("{} identities", grid.len()) };
+    let mut lines = vec![format!("Who has what: {identities}, {}", counted(tools.len(), "tool")), String::new()];
     let heading: String = headings.iter().map(|heading| format!("{heading}{:gap$}", "")).collect();
     lines.push(format!("  {}", heading.trim_end()));
     for (marks, tools) in rows.iter().take(MOST_ROWS) {
