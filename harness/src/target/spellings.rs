@@ -10,7 +10,9 @@ use serde_json::Value;
 const SHORTEST_PART: usize = 9;
 
 pub fn spellings(secret: &str) -> BTreeSet<String> {
-    let mut all = BTreeSet::from([secret.to_owned()]);
+    // A key that holds it comes back in a JSON pointer.
+    let in_pointer = secret.replace('~', "~0").replace('/', "~1");
+    let mut all = BTreeSet::from([secret.to_owned(), escaped(&in_pointer), in_pointer]);
     all.extend(in_urls(secret));
     all.extend(in_base64(secret.as_bytes()));
     all.extend(in_html(secret));
