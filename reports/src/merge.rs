@@ -179,7 +179,7 @@ fn add_server(server: &mut Server, other: Server) {
 fn add_result(result: &mut RuleResult, mut other: RuleResult) {
     let rank = |result: &RuleResult| {
         let exchanges = result.evidence.as_ref().map(|evidence| evidence.exchanges.len());
-        let arguments = result.arguments.as_ref().map(|arguments| arguments.to_string().len());
+        let arguments = result.arguments.as_ref().map(ToString::to_string).map(|text| (text.len(), text));
         (result.status, Reverse((exchanges, arguments)))
     };
     if rank(&other) > rank(result) {

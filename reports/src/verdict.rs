@@ -137,7 +137,7 @@ impl Report {
 
     /// A shard may well draw no work, so this is judged only once the shards are merged.
     fn made_no_fuzz_call(&self) -> bool {
-        self.command == Command::Fuzz
+        matches!(self.command, Command::Fuzz | Command::Replay)
             && self.shard.is_none()
             && self.servers.iter().all(|server| server.tool_calls == 0)
             && self.coverage.iter().all(|tool| tool.valid_calls == 0 && tool.invalid_calls == 0)

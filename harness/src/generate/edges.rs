@@ -47,13 +47,23 @@ pub struct Edge {
 impl Generator {
     /// The edges of every place, whether `base` has the place or not: choices, then bounds, then awkward values.
     pub fn edges(&self, base: &Value) -> Vec<Edge> {
+        self.edges_up_to(base, EdgeKind::Awkward, MAX_EDGES)
+    }
+
+    /// The first few choices and bounds.
+    pub fn plain_edges(&self, base: &Value, most: usize) -> Vec<Edge> {
+        self.edges_up_to(base, EdgeKind::Bound, most)
+    }
+
+    fn edges_up_to(&self, base: &Value, last: EdgeKind, most: usize) -> Vec<Edge> {
         let (sites, rng) = (self.sites(base), &mut Rng::seed_from_u64(0));
         let (mut found, mut free_sites) = (Vec::new(), 0);
         for (index, site) in sites.iter().enumerate() {
             let mut finder = Finder { space: &self.space, site, rng, found: Vec::new() };
             free_sites += usize::from(site.term == Term::ANYTHING);
             let is_repeat = site.is_recurrence || site.term == Term::ANYTHING && free_sites > MAX_FREE_SITES;
-            finder.find(is_repeat, !is_repeat && index < MAX_BULKY_SITES);
+            finder.find(is_repeat, !is_repeat && index < MAX_BULKY_SITES && last == EdgeKind::Awkward);
+            finder.found.retain(|(kind, ..)| *kind <= last);
             // If there are too many, each site keeps its first few of each kind.
             found.extend(
                 finder.found.into_iter().enumerate().map(|(turn, (kind, key, value))| (kind, turn, site, key, value)),
@@ -70,7 +80,7 @@ impl Generator {
                 size += json::weight(&value).size();
                 edges.push(Edge { pointer, kind, value });
             }
-            if edges.len() == MAX_EDGES || size > MAX_SIZE {
+            if edges.len() == most || size > MAX_SIZE {
                 break;
             }
         }

@@ -20,13 +20,13 @@ const STRIDE: usize = 97;
 impl Generator {
     /// Valid values in which each edge appears, and meets the edges of the other places: all but two awkward ones.
     /// The values that settle most come first.
-    pub fn pairs(&self, base: &Value, edges: &[Edge]) -> Vec<Value> {
-        let mut packer = Packer::new(self, base, edges);
-        let mut rows = Vec::new();
-        while let Some(first) = packer.neediest(rows.len() < MAX_ROWS && packer.misfits < MAX_MISFITS) {
-            rows.extend(packer.row(first, rows.len()));
-        }
-        rows
+    pub fn pairs<'a>(&'a self, base: &'a Value, edges: &'a [Edge]) -> impl Iterator<Item = Value> + 'a {
+        let (mut packer, mut rows) = (Packer::new(self, base, edges), 0);
+        let attempts = std::iter::from_fn(move || {
+            let first = packer.neediest(rows < MAX_ROWS && packer.misfits < MAX_MISFITS)?;
+            Some(packer.row(first, rows).inspect(|_| rows += 1))
+        });
+        attempts.flatten()
     }
 }
 

@@ -13,13 +13,15 @@ use super::breach::{misshapen, mistyped};
 use super::draw::{Draw, Style};
 use super::scalar::is_clear_of;
 use super::schema::Term;
-use super::sites::spots;
+use super::sites::{Site, spots};
 use super::{Generator, Rng, json};
 
 const MAX_VIOLATIONS: usize = 2000;
 /// The size of all the values that are tried for one base.
 const MAX_SIZE: usize = 2_000_000;
 const ATTEMPTS: usize = 12;
+/// A text that fits no format.
+const NO_FORMAT: &str = "({ qz";
 
 /// A value that breaks exactly one constraint.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -58,6 +60,21 @@ impl Generator {
             }
         }
         firsts.into_iter().chain(others).take(MAX_VIOLATIONS).collect()
+    }
+
+    /// Each `format` broken in turn. These are valid to a validator that takes `format` as an annotation.
+    pub fn format_violations(&self, base: &Value) -> Vec<Violation> {
+        let violation = |site: Site| {
+            let value = site.value().is_string().then(|| site.with(NO_FORMAT.into()))?;
+            let error =
+                self.judge.validator.validate(&value).err().filter(|_| self.judge.lenient().is_valid(&value))?;
+            let schema = self.subschema(error.schema_path().as_str().rsplit_once('/').unwrap_or_default().0);
+            drop(error);
+            let offending = Some(NO_FORMAT.into());
+            Some(Violation { value, pointer: site.pointer, keyword: "format".into(), schema, offending })
+        };
+        let has_formats = self.judge.lenient.is_some();
+        has_formats.then(|| self.sites(base)).into_iter().flatten().filter_map(violation).collect()
     }
 
     /// A random one. `None` if the schema has no constraint that can be broken alone.

@@ -11,13 +11,13 @@ use tokio::sync::OnceCell;
 use super::session::Session;
 use super::variables::Tool;
 use super::verdict::Halt;
-use crate::client::{Origin, Outcome, Request};
+use crate::client::{Connection, Origin, Outcome, Request, Unopened};
 use crate::generate::Generator;
 
 const MOST_TRIES: usize = 12;
 /// A tool that takes longer may be meant to, and a rule would call it many times.
-const PATIENCE: Duration = Duration::from_secs(2);
-const GIVE_ONE: &str = "give it one under `examples` in the target file";
+pub const PATIENCE: Duration = Duration::from_secs(2);
+pub const GIVE_ONE: &str = "give it one under `examples` in the target file";
 
 type Search = Arc<OnceCell<Result<Value, String>>>;
 
@@ -42,15 +42,20 @@ impl Session<'_> {
         search.get_or_try_init(|| self.search(tool)).await?.clone().map_err(Halt::untested)
     }
 
+    /// The connection of an identity that is served the tool.
+    pub async fn connection_to(&self, tool: &Tool) -> Result<Arc<Connection>, Unopened> {
+        match tool.holder.as_ref().and_then(|name| Some((name, self.client.identity(name)?))) {
+            Some((name, identity)) => Box::pin(self.client.connection(name, &identity)).await,
+            None => Ok(self.client.main()),
+        }
+    }
+
     async fn search(&self, tool: &Tool) -> Result<Result<Value, String>, Halt> {
         let generator = match Generator::for_arguments(&tool.definition["inputSchema"]) {
             Ok(generator) => generator,
             Err(error) => return Ok(Err(format!("no call can be made from its schema ({error}): {GIVE_ONE}"))),
         };
-        let connection = match tool.holder.as_ref().and_then(|name| Some((name, self.client.identity(name)?))) {
-            Some((name, identity)) => self.client.connection(name, &identity).await.map_err(Halt::error)?,
-            None => self.client.main(),
-        };
+        let connection = self.connection_to(tool).await.map_err(Halt::error)?;
         let patience = Some(PATIENCE.min(self.client.target().timeout()));
         for arguments in generator.seeds(&[]).into_iter().take(MOST_TRIES) {
             let request = Request { patience, may_give_up: true, ..Request::call(&tool.name, arguments) };

@@ -6,6 +6,8 @@ mod access;
 mod check;
 mod evidence;
 mod examples;
+mod fuzz;
+mod input;
 mod ledger;
 mod misbinding;
 mod oracles;
@@ -14,9 +16,11 @@ mod session;
 mod variables;
 mod verdict;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub use fuzz::{Budget, Case, Fuzz, Mode};
 use gatevet_reports::{Command, Report, Server, Shard};
 use rand::RngExt;
 use session::Session;
@@ -84,6 +88,16 @@ impl Run {
     /// Runs every selected rule.
     pub async fn check(&self, target: &Target) -> Result<Report, Error> {
         self.drive(target, Command::Check, async |session| check::run(session).await).await
+    }
+
+    /// Calls the tools with generated arguments, and has every invariant judge the replies.
+    pub async fn fuzz(&self, target: &Target, options: &Fuzz) -> Result<Report, Error> {
+        self.drive(target, Command::Fuzz, async |session| fuzz::run(session, options).await).await
+    }
+
+    /// Runs saved cases again, each judged by the rule that it once broke.
+    pub async fn replay(&self, target: &Target, cases: &[(PathBuf, Case)]) -> Result<Report, Error> {
+        self.drive(target, Command::Replay, async |session| fuzz::replay(session, cases).await).await
     }
 
     /// Hands a session to `work` for each revision that is wanted.

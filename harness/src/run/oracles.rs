@@ -9,11 +9,12 @@ use jsonschema::Validator;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use super::input::{Breach, Broken, Input};
 use super::ledger::{Finding, SERVER};
 use super::session::Session;
 use super::verdict::{Failure, Verdict};
 use crate::client::{Exchange, shape};
-use crate::generate::{Violation, validator};
+use crate::generate::validator;
 use crate::rule::cel::{self, Datum, Fields, Record, Scope};
 use crate::rule::{Builtin, On, Rule, Validity};
 use crate::wire::{Flaw, FlawKind};
@@ -28,15 +29,6 @@ const FLAWS: [(FlawKind, Builtin); 8] = [
     (FlawKind::ContentType, Builtin::ContentType),
     (FlawKind::EndlessPaging, Builtin::PagingEnds),
 ];
-
-/// What is known of a call's arguments.
-#[derive(Clone, Copy)]
-pub enum Input<'a> {
-    /// A rule wrote them, so the schema must be asked.
-    Written,
-    Valid,
-    Broken(&'a Violation),
-}
 
 #[derive(Default)]
 pub struct Oracles {
@@ -74,6 +66,14 @@ impl Oracles {
     /// The rule that a flaw breaks.
     pub fn about(&self, flaw: &Flaw) -> Option<&Arc<Rule>> {
         self.builtin(FLAWS.into_iter().find(|(kind, _)| *kind == flaw.kind)?.1)
+    }
+
+    /// The rules that only calls to this tool can exercise.
+    pub fn about_calls_to(&self, logical: &str) -> impl Iterator<Item = &Arc<Rule>> {
+        let is_about = move |on: &On| on.admits_tool(logical) && (on.tool.is_some() || on.input.is_some());
+        self.rules
+            .iter()
+            .filter(move |rule| rule.builtin == Some(Builtin::SurvivesCall) || rule.on.as_ref().is_some_and(is_about))
     }
 
     fn of_flaw(&self, flaw: &Flaw, exchange: Option<&Arc<Exchange>>) -> Option<Finding> {
@@ -114,6 +114,7 @@ impl Session<'_> {
             };
             verdict.failure_mut().into_iter().for_each(|failure| *failure = std::mem::take(failure).shown_by(exchange));
             match verdict {
+                Verdict::Pass if matches!(input, Input::Broken(breach) if breach.proves_nothing) => {}
                 Verdict::Pass => drop(passes.fetch_add(1, Relaxed)),
                 Verdict::NotApplicable(_) => was_skipped.store(true, Relaxed),
                 verdict => findings.push(Finding::new(rule, &watch.subject, verdict)),
@@ -232,9 +233,9 @@ impl Session<'_> {
     ) -> Scope {
         let (exchange, secrets) = (Arc::clone(exchange), Arc::clone(self.client.secrets()));
         let tool = exchange.tool().and_then(|name| self.tools.get(name)).map(|tool| tool.datum.clone());
-        let violation = if let Input::Broken(violation) = input { Some(violation.clone()) } else { None };
+        let breach = if let Input::Broken(breach) = input { Some(Arc::clone(breach)) } else { None };
         let reply = Record::new(cel::Reply { exchange: Arc::clone(&exchange), data, secrets });
-        Scope::inside(&self.scope).with_fields(Record::new(Seen { exchange, reply, tool, args, violation }))
+        Scope::inside(&self.scope).with_fields(Record::new(Seen { exchange, reply, tool, args, breach }))
     }
 
     /// Records what was only counted, and what belongs to no one exchange.
@@ -298,7 +299,7 @@ struct Seen {
     reply: Record,
     tool: Option<Datum>,
     args: Option<Value>,
-    violation: Option<Violation>,
+    breach: Option<Arc<Breach>>,
 }
 
 impl Fields for Seen {
@@ -307,16 +308,14 @@ impl Fields for Seen {
     }
 
     fn field(&self, name: &str) -> Datum {
-        match (name, &self.violation) {
+        match (name, &self.breach) {
             ("res", _) => self.reply.clone().into(),
             ("req", _) => Record::new(cel::Request(Arc::clone(&self.exchange))).into(),
             ("tool", _) => self.tool.clone().unwrap_or_else(|| Value::Null.into()),
             ("args", _) => self.args.as_ref().unwrap_or(self.exchange.arguments()).into(),
             (_, None) => json!({}).into(),
-            (_, Some(Violation { keyword, pointer, schema, offending, .. })) => {
-                let mut input = json!({"keyword": keyword, "pointer": pointer, "schema": schema});
-                offending.iter().for_each(|value| input["value"] = value.clone());
-                input.into()
+            (_, Some(breach)) => {
+                Record::new(Broken { breach: Arc::clone(breach), exchange: Arc::clone(&self.exchange) }).into()
             }
         }
     }

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
+use super::input::Input;
 use super::ledger::{Finding, SERVER};
-use super::oracles::Input;
 use super::session::Session;
 use super::verdict::{Death, Failure, Halt, Verdict};
 use crate::client::{Connection, Exchange, Request, Transport};
-use crate::rule::Builtin;
+use crate::rule::{Builtin, Rule};
 use crate::wire::End;
 
 const MOST_RESTARTS: u32 = 25;
@@ -51,6 +51,10 @@ impl Session<'_> {
         self.casualties.spared.lock().get(tool).cloned()
     }
 
+    pub fn spare(&self, tool: &str, why: String) {
+        self.casualties.spared.lock().insert(tool.to_owned(), why);
+    }
+
     pub async fn ensure_alive(&self, last: Option<&Arc<Exchange>>) -> Result<(), Death> {
         self.client.alive().await.map_err(|how| Death { exchange: last.cloned(), how })
     }
@@ -85,7 +89,16 @@ impl Session<'_> {
         charged.map_or_else(uncharged, Verdict::Untested)
     }
 
-    /// Fails the first built-in for a valid call and the second for anything else, if it is among the rules.
+    /// The first built-in and the tool for a valid call, and the second for anything else, if it is among the rules.
+    pub fn accused<'e>(
+        &self,
+        builtins: [Builtin; 2],
+        exchange: Option<&'e Arc<Exchange>>,
+    ) -> Option<(&Arc<Rule>, Option<&'e str>)> {
+        let tool = exchange.filter(|it| self.is_valid_call(it)).and_then(|it| it.tool());
+        Some((self.oracles.builtin(builtins[usize::from(tool.is_none())])?, tool))
+    }
+
     fn charge(
         &self,
         builtins: [Builtin; 2],
@@ -93,12 +106,11 @@ impl Session<'_> {
         failure: Failure,
         did: &str,
     ) -> Option<String> {
-        let tool = exchange.filter(|it| self.is_valid_call(it)).and_then(|it| it.tool());
-        let rule = self.oracles.builtin(builtins[usize::from(tool.is_none())])?;
+        let (rule, tool) = self.accused(builtins, exchange)?;
         let failure = exchange.into_iter().fold(failure, Failure::shown_by);
         let why = format!("{} {did}; see {}", if tool.is_some() { "a call" } else { "a message" }, rule.id());
         if let Some(tool) = tool.filter(|_| !failure.flaky) {
-            self.casualties.spared.lock().insert(tool.to_owned(), why.clone());
+            self.spare(tool, why.clone());
         }
         self.record(Finding::new(rule, tool.unwrap_or(SERVER), Verdict::Fail(failure.into())));
         Some(why)

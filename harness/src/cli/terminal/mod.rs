@@ -1,5 +1,6 @@
 //! What a person sees. Nothing from a server or a user gets here but through `printable`.
 
+mod coverage;
 mod failure;
 mod grid;
 mod progress;

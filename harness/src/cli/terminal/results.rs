@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
-use gatevet_reports::{NO_SUBJECT, Report, RuleResult, RuleText, Status, Verdict, counted};
+use gatevet_reports::{Command, NO_SUBJECT, Report, RuleResult, RuleText, Status, Verdict, counted};
 
 use super::failure::{self, row};
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW};
-use super::{grid, print, printable};
+use super::{coverage, grid, print, printable};
 
 const NAMES_SHOWN: usize = 20;
 
@@ -15,6 +15,9 @@ pub fn results(report: &Report) {
     let grid = grid::render(report);
     if !grid.is_empty() {
         print(format_args!("\n{}", grid.trim_end()));
+    }
+    if report.command == Command::Fuzz {
+        coverage::show(report);
     }
     untested(report);
     let is_grave = |result: &RuleResult| result.status == Status::Error || result.fails_run(report.fail_on);

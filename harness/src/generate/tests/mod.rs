@@ -109,7 +109,7 @@ fn every_pair_that_the_schema_allows_meets_in_few_values() {
             .and_then(Value::as_u64)
             .is_some_and(|n| seen.insert((edge.pointer.clone(), n)))
     });
-    let rows = generator.pairs(&json!({}), &edges);
+    let rows: Vec<_> = generator.pairs(&json!({}), &edges).collect();
     let places = ["/a", "/b", "/c", "/deep/d", "/deep/e"];
     let mut met = HashSet::new();
     for row in &rows {

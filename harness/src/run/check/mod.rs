@@ -12,9 +12,9 @@ mod unit;
 
 use case::{Case, Phase};
 
-use super::Event;
 use super::session::Session;
 use super::verdict::{Halt, Verdict};
+use super::{Event, fuzz};
 use crate::rule::Steps;
 use crate::rule::cel::{Expression, Scope};
 use unit::{Lane, Unit};
@@ -31,7 +31,11 @@ pub async fn run(session: &Session<'_>) {
     session.emit(Event::Planned(units.len() as u64));
     let lane = |lane| units.iter().filter(move |unit: &&Unit| unit.lane == lane);
     schedule::together(session, lane(Lane::Shared).collect()).await;
-    for unit in [Lane::Alone, Lane::Writes, Lane::Disruptive].into_iter().flat_map(lane) {
+    for unit in [Lane::Alone, Lane::Writes].into_iter().flat_map(lane) {
+        schedule::alone(session, unit).await;
+    }
+    fuzz::sample(session).await;
+    for unit in lane(Lane::Disruptive) {
         schedule::alone(session, unit).await;
     }
 }

@@ -174,7 +174,7 @@ fn in_liveness() -> Vec<Faulty> {
         answers("call-hangs", "One tool never answers, while the server lives", ADD, Mistake::NeverAnswers),
     ];
     for Faulty { fault, .. } in &mut faults {
-        (fault.stdio, fault.check_with) = (true, &["--timeout", "2s"]);
+        (fault.stdio, fault.check_with) = (true, &["--timeout", "1s"]);
     }
     faults
 }

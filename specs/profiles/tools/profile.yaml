@@ -1,0 +1,2 @@
+format: 1
+about: A tool keeps its own contract, and a model can use it
