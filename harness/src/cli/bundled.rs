@@ -119,7 +119,8 @@ async fn run_one(
 ) -> Result<Option<Report>, Error> {
     let mut target = Target { name: Some(variant.name()), ..Target::read(&gateway.target_file(), None)? };
     driver.options.target.apply(&mut target)?;
-    let selection = Choice { profile: Vec::new(), ..driver.options.choice.clone() }.choose(&target)?.selection;
+    let mut selection = Choice { profile: Vec::new(), ..driver.options.choice.clone() }.choose(&target)?.selection;
+    selection.idle_profiles.clear();
     let has_requested =
         requested.is_empty() || selection.profiles.iter().any(|profile| requested.contains(&profile.name));
     if selection.rules.is_empty() || !has_requested {

@@ -70,7 +70,7 @@ impl Driver<'_> {
         work: impl Work,
     ) -> Result<Report, Error> {
         let Options { choice, target: given, .. } = self.options;
-        let progress = Progress::new();
+        let progress = Progress::new(target.name.as_deref());
         let run = Run {
             shard: choice.shard,
             tools: choice.tools()?,

@@ -34,7 +34,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use shrink::Tree;
 use validate::Judge;
-pub use validate::{SchemaError, validator};
+pub use validate::{Checker, SchemaError, validator};
 pub use violate::Violation;
 
 /// Values built in search of a first valid one, and of each later one.

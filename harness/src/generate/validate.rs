@@ -11,6 +11,7 @@ use super::schema::{self, Formats, Graph, Term};
 const MAX_VALUES: usize = 200_000;
 const MAX_DEPTH: usize = 100;
 const MAX_BACKTRACKS: usize = 20_000;
+const MAX_PROBLEMS: usize = 20;
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 
 /// Why a schema cannot be used.
@@ -29,6 +30,32 @@ pub enum SchemaError {
 /// A validator that takes `format` as an annotation, as the standard does.
 pub fn validator(schema: &Value) -> Result<Validator, SchemaError> {
     prepare(schema, Formats::Ignored).map(|prepared| prepared.validator)
+}
+
+/// Judges values that someone else wrote, within a bound on the work.
+pub struct Checker(Prepared);
+
+impl Checker {
+    pub fn new(schema: &Value) -> Result<Self, SchemaError> {
+        prepare(schema, Formats::Ignored).map(Self)
+    }
+
+    /// How a value breaks the schema, by JSON pointer. None if that would take too long to tell.
+    pub fn problems(&self, value: &Value) -> Option<Vec<(String, String)>> {
+        let Prepared { graph, root, validator } = &self.0;
+        if !graph.is_affordable(*root, value) {
+            return None;
+        }
+        if validator.is_valid(value) {
+            return Some(Vec::new());
+        }
+        let told = |error: ValidationError| {
+            let gave_up = matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. });
+            (!gave_up).then(|| (error.instance_path().to_string(), error.to_string()))
+        };
+        let problems: Vec<_> = validator.iter_errors(value).take(MAX_PROBLEMS).filter_map(told).collect();
+        (!problems.is_empty()).then_some(problems)
+    }
 }
 
 pub(super) struct Prepared {

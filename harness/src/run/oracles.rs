@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use gatevet_reports::NO_SUBJECT;
-use jsonschema::Validator;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -14,7 +13,7 @@ use super::ledger::{Finding, SERVER};
 use super::session::Session;
 use super::verdict::{Failure, Verdict};
 use crate::client::{Exchange, shape};
-use crate::generate::validator;
+use crate::generate::Checker;
 use crate::rule::cel::{self, Datum, Fields, Record, Scope};
 use crate::rule::{Builtin, On, Rule, Validity};
 use crate::wire::{Flaw, FlawKind};
@@ -44,8 +43,8 @@ struct Watch {
     is_tool: bool,
     tallies: Vec<Tally>,
     answered: AtomicU64,
-    input_schema: OnceLock<Option<Validator>>,
-    output_schema: OnceLock<Option<Validator>>,
+    input_schema: OnceLock<Option<Checker>>,
+    output_schema: OnceLock<Option<Checker>>,
 }
 
 struct Tally {
@@ -133,9 +132,10 @@ impl Session<'_> {
     pub fn is_valid_call(&self, exchange: &Exchange) -> bool {
         let Some(tool) = exchange.tool().and_then(|name| self.tools.get(name)) else { return false };
         let (watch, none) = (self.watch(exchange), json!({}));
-        let schema = watch.input_schema.get_or_init(|| validator(&tool.definition["inputSchema"]).ok());
+        let schema = watch.input_schema.get_or_init(|| Checker::new(&tool.definition["inputSchema"]).ok());
         let arguments = exchange.request.params.get("arguments").unwrap_or(&none);
-        arguments.is_object() && schema.as_ref().is_none_or(|schema| schema.is_valid(arguments))
+        arguments.is_object()
+            && schema.as_ref().and_then(|schema| schema.problems(arguments)).is_none_or(|it| it.is_empty())
     }
 
     fn watch(&self, exchange: &Exchange) -> Arc<Watch> {
@@ -211,7 +211,7 @@ impl Session<'_> {
     /// How the structured content breaks the output schema. None where there is nothing to compare.
     fn misfit(&self, watch: &Watch, exchange: &Exchange) -> Option<Option<String>> {
         let declared = || self.tools.get(exchange.tool()?)?.definition.get("outputSchema").filter(|it| it.is_object());
-        let schema = watch.output_schema.get_or_init(|| validator(declared()?).ok()).as_ref()?;
+        let schema = watch.output_schema.get_or_init(|| Checker::new(declared()?).ok()).as_ref()?;
         let Some(content) = exchange.result().get("structuredContent") else {
             return exchange
                 .is_ok()
@@ -220,8 +220,8 @@ impl Session<'_> {
         if content.is_null() && !exchange.is_ok() {
             return None;
         }
-        let error = if schema.is_valid(content) { None } else { schema.validate(content).err() };
-        Some(error.map(|error| format!("structuredContent{} breaks the output schema: {error}", error.instance_path())))
+        let first = schema.problems(content)?.into_iter().next();
+        Some(first.map(|(pointer, problem)| format!("structuredContent{pointer} breaks the output schema: {problem}")))
     }
 
     fn exchange_scope(

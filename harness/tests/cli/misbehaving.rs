@@ -305,3 +305,19 @@ fn schemas_that_are_recursive_exponential_or_slow() {
         );
     }
 }
+
+#[test]
+fn a_result_that_would_take_for_ever_to_validate_is_no_finding() {
+    let branch = |name: &str| json!({"properties": {"a": {"$ref": "#"}}, "required": [name]});
+    let (mut forking, mut slow) = (reader("probe"), reader("slow"));
+    forking["outputSchema"] = json!({"type": "object", "oneOf": [branch("a"), branch("b"), {"maxProperties": 0}]});
+    slow["outputSchema"] = json!({"type": "object", "properties": {"a": {"pattern": "^(?=a)((a+)+b\\1|a+!)$"}}});
+    let fake = Fake::new(Over::Stdio, vec![forking, slow], |turn| {
+        let deep = (0..100).fold(json!({}), |inner, _| json!({"a": inner}));
+        let content = if turn.calls("slow") { json!({"a": "a".repeat(80) + "!"}) } else { deep };
+        Ok((turn.calls("probe") || turn.calls("slow"))
+            && turn.result(json!({"content": [], "structuredContent": content}))?)
+    });
+    capped(&Scratch::new(), &fake.aim(&["check", "--rule", "tools.output-matches-schema"])).exits(0);
+    assert!(!fake.calls("slow").is_empty());
+}

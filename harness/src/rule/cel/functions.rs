@@ -22,7 +22,7 @@ use super::Datum;
 use super::datum::{bytes, entries, to_json};
 use super::prose::{mentions, suggests};
 use super::scope::{BINDINGS, Bound};
-use crate::generate::{Generator, validator};
+use crate::generate::{Checker, Generator};
 use crate::wire::json;
 use crate::wire::limits::{MESSAGE_BYTES, too_large};
 
@@ -159,8 +159,8 @@ fn has_bare_non_finite(text: &str) -> bool {
 }
 
 fn schema_errors(it: &Arguments) -> Outcome {
-    let (value, validator) = (it.json(0)?, validator(&it.json(1)?)?);
-    Ok(validator.iter_errors(&value).map(|error| Datum::from(format!("{}: {error}", error.instance_path()))).collect())
+    let problems = Checker::new(&it.json(1)?)?.problems(&it.json(0)?).ok_or("it would take too long to tell")?;
+    Ok(problems.iter().map(|(pointer, problem)| Datum::from(format!("{pointer}: {problem}"))).collect())
 }
 
 fn pattern(source: &str) -> Outcome<Rc<Regex>> {

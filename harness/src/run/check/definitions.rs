@@ -15,7 +15,9 @@ pub fn judge(session: &Session) {
     if rules.is_empty() {
         return;
     }
-    let review = review(&session.client.tools);
+    // The lint quotes excerpts, and half a secret would get past the redaction later.
+    let definitions = session.client.tools.iter().map(|tool| session.client.secrets().redact_json(tool));
+    let review = review(&definitions.collect::<Vec<_>>());
     let mut flaws: HashMap<_, Vec<&lint::Finding>> = HashMap::new();
     review.findings.iter().for_each(|flaw| flaws.entry((flaw.check, flaw.index)).or_default().push(flaw));
     for (rule, check) in rules {
