@@ -54,7 +54,8 @@ impl Connection {
                     && (cursor.is_none() && pages.is_empty() || pages.insert(Value::from_iter(page.iter().cloned())))
             });
             idle = if fresh.is_some() { 0 } else { idle + 1 };
-            entries.extend(fresh.into_iter().flatten().cloned());
+            // An entry that is no object is a flaw of the page's shape, and nothing that a rule could use.
+            entries.extend(fresh.into_iter().flatten().filter(|entry| entry.is_object()).cloned());
             bytes += last.reply.body().len();
             if last.is_ok() && !like.is_deliberate() {
                 self.site.journal.lock().push(Arc::clone(&last));

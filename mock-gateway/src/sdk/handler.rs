@@ -105,9 +105,11 @@ impl<S: ToolServer> ServerHandler for Handler<S> {
     }
 
     /// The SDK takes a known method with malformed params for an unknown one.
-    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult, ErrorData> {
-        Err(match request.method.as_str() {
-            method @ ("initialize" | "tools/list" | "tools/call") => {
+    async fn on_custom_request(&self, request: CustomRequest, context: Context) -> Result<CustomResult, ErrorData> {
+        // A request that names its own version belongs to a revision with no handshake.
+        let is_stateless = context.meta.protocol_version().is_some();
+        Err(match (request.method.as_str(), is_stateless) {
+            (method @ "initialize", false) | (method @ ("tools/list" | "tools/call"), _) => {
                 ErrorData::invalid_params(format!("The params of {method} are malformed."), None)
             }
             _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "Method not found", None),

@@ -69,7 +69,9 @@ steps:
       - {http: {path: =known + endpoint}, as: anonymous}
       - {if: res.status != 200, http: {path: =known}, as: anonymous}
       # OAuth is optional, and a server with keys of its own needs no metadata.
-      - applies: [{that: res.status == 200 && type(res.data) == map, else: the server does not use OAuth}]
+      - applies:
+          - that: res.status == 200 && type(res.data) == map && (has(res.data.resource) || has(res.data.authorization_servers))
+            else: the server does not use OAuth
         expect:
           - that: server.revision != '2025-06-18'
             else: under this revision the challenge must name the metadata in `resource_metadata`

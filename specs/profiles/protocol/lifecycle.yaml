@@ -58,11 +58,9 @@ fix: Add the capability to the result of `initialize` or `server/discover`.
 each: [tools, resources, prompts]
 subject: =item + '/list'
 steps:
-  - {if: item in server.capabilities, expect: [{that: "server.capabilities[item] != false", else: it is declared as false}]}
-  - if: "!(item in server.capabilities)"
-    rpc: =item + '/list'
+  - rpc: =item + '/list'
     expect:
-      - that: "res.outcome != 'ok' || res.result[?item].orValue([]) in [[], null]"
+      - that: "item in declared || res.outcome != 'ok' || res.result[?item].orValue([]) in [[], null]"
         else: "='the server lists ' + item + ', but does not declare the capability'"
 ---
 format: 1
@@ -72,7 +70,7 @@ source: MCP, Tools, Resources and Prompts, Capabilities
 why: Clients list all that is declared as they connect, and many give up if that fails.
 fix: Answer every page, with an empty list if need be, or drop the capability.
 each: [tools, resources, prompts]
-when: item in server.capabilities
+when: item in declared
 subject: =item + '/list'
 steps:
   - {if: item == 'tools', list: tools}
@@ -102,7 +100,7 @@ why: A client cannot expect the messages, or set their level.
 fix: 'Add "logging": {} to the capabilities.'
 on: {method: "*"}
 expect:
-  - that: res.notifications.all(n, n.method != 'notifications/message') || has(server.capabilities.logging)
+  - that: res.notifications.all(n, n.method != 'notifications/message') || 'logging' in declared
     else: a log message came, and the capability is not declared
 ---
 format: 1

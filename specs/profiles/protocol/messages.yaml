@@ -21,7 +21,12 @@ why: It is how a client learns that a feature is missing, and falls back.
 fix: Look the method up before validating anything else, and answer -32601 if there is none.
 steps:
   - rpc: =nowhere + '/method'
-    expect: [{that: res.outcome != 'ok', else: a method that does not exist was served}, res.code == -32601]
+    require: [{that: "!(res.status in [401, 403])", else: these credentials may use only known methods}]
+    expect:
+      - {that: res.outcome != 'ok', else: a method that does not exist was served}
+      - res.code == -32601
+      # `protocol.id-echoed` lets an HTTP error go without the id, but this request was read.
+      - {that: "res.status < 400 || res.raw.?id.orValue(null) == res.id", else: the error does not repeat the request's id}
 ---
 format: 1
 id: protocol.unknown-method.status

@@ -9,7 +9,9 @@ needs: {capabilities: [prompts]}
 steps:
   - list: prompts
     save:
-      named: =res.data.filter(p, has(p.name) && type(p.?arguments.orValue([])) == list)
+      named: >-
+        =res.data.filter(p, has(p.name) && type(p.?arguments.orValue([])) == list
+        && p.?arguments.orValue([]).all(a, type(a) == map && has(a.name)))
       plain: "=named.filter(p, !p.?arguments.orValue([]).exists(a, a.?required.orValue(false) == true))"
     applies: [{that: size(plain) > 0, else: no such prompt is listed}]
   - for: {prompt: "=plain.transformList(i, p, i < 3, p)"}
@@ -31,7 +33,9 @@ steps:
   - {rpc: prompts/get, params: {name: =nowhere}, expect: [res.code == -32602]}
   - list: prompts
     save:
-      named: =res.data.filter(p, has(p.name) && type(p.?arguments.orValue([])) == list)
+      named: >-
+        =res.data.filter(p, has(p.name) && type(p.?arguments.orValue([])) == list
+        && p.?arguments.orValue([]).all(a, type(a) == map && has(a.name)))
       needy: "=named.filter(p, p.?arguments.orValue([]).exists(a, a.?required.orValue(false) == true))"
   - if: size(needy) > 0
     rpc: prompts/get
@@ -48,7 +52,10 @@ fix: Answer `completion/complete` with at most 100 values, or none, or drop the 
 needs: {revisions: [2025-03-26, 2025-06-18, 2025-11-25, 2026-07-28], capabilities: [completions, prompts]}
 steps:
   - list: prompts
-    save: {prompts: "=res.data.filter(p, has(p.name) && type(p.?arguments.orValue([])) == list && p.?arguments.orValue([]) != [])"}
+    save:
+      prompts: >-
+        =res.data.filter(p, has(p.name) && type(p.?arguments.orValue(null)) == list
+        && size(p.arguments) > 0 && type(p.arguments[0]) == map && has(p.arguments[0].name))
     applies: [{that: size(prompts) > 0, else: no prompt has an argument}]
   - rpc: completion/complete
     params:

@@ -67,8 +67,8 @@ why: The client relies on updates that never come.
 fix: Handle `resources/subscribe` and `resources/unsubscribe`, or do not declare `subscribe`.
 needs: {revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25], capabilities: [resources.subscribe]}
 steps:
-  - rpc: resources/list
-    save: {uris: "=res.outcome == 'ok' ? res.result.?resources.orValue([]).filter(r, has(r.uri)).map(r, r.uri) : []"}
+  - list: resources
+    save: {uris: "=res.data.filter(r, has(r.uri)).map(r, r.uri)"}
     applies: [{that: size(uris) > 0, else: no resource is listed}]
   - for: {method: [resources/subscribe, resources/unsubscribe]}
     rpc: =method

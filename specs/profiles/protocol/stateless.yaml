@@ -6,7 +6,7 @@ why: The client believes that the server speaks its revision, and never learns w
 fix: Check the version in `_meta` on every request, and not only the first. Give `supported` and `requested` as data.
 needs: {revisions: [2026-07-28]}
 steps:
-  - for: {method: "=['server/discover'] + (has(server.capabilities.tools) ? ['tools/list'] : [])"}
+  - for: {method: "=['server/discover'] + ('tools' in declared ? ['tools/list'] : [])"}
     rpc: =method
     meta: {io.modelcontextprotocol/protocolVersion: "2099-01-01"}
     expect:
@@ -66,7 +66,7 @@ why: With no handshake, it is the only place where a client learns the server's 
 fix: Put `io.modelcontextprotocol/serverInfo` in the `_meta` of every result.
 needs: {revisions: [2026-07-28]}
 steps:
-  - expect: ["'io.modelcontextprotocol/serverInfo' in server.hello.?_meta.orValue({})"]
+  - expect: [{that: server.name != '', else: the result of server/discover does not name the server}]
 ---
 format: 1
 id: protocol.result-type
@@ -152,7 +152,8 @@ steps:
   - rpc: subscriptions/listen
     params: {notifications: {toolsListChanged: true}}
     stop_after: 1
-    applies: [{that: res.outcome != 'refused' || res.code == -32602, else: the server takes no subscription}]
+    applies: [{that: res.outcome != 'refused', else: the server takes no such subscription}]
+    require: [{that: res.error == null, else: "='the subscription failed: ' + res.message"}]
     expect: [{that: size(res.notifications) > 0, else: no acknowledgement came}]
   - save:
       first: =res.notifications[0]

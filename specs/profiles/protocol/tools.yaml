@@ -57,7 +57,7 @@ why: Clients leave it out when they have none to give.
 fix: Read missing `arguments` as `{}`.
 needs: {capabilities: [tools]}
 each: tools
-when: tool.effect == 'read' && tool.?inputSchema.?required.orValue([]) == []
+when: tool.effect == 'read' && type(tool.?inputSchema.orValue(null)) == map && tool.inputSchema.?required.orValue([]) == []
 steps:
   - applies: [{that: "example == {}", else: the tool needs arguments}]
   - {rpc: tools/call, params: {name: =tool.name}, save: {bare: =res}}

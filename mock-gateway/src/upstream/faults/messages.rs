@@ -126,6 +126,11 @@ fn in_errors() -> Vec<Faulty> {
             *message = rpc::response(&request["id"], Ok(json!({})));
         }
     });
+    let no_id = edits(|_, message| {
+        if message["error"]["code"] == METHOD_NOT_FOUND {
+            message["id"] = Value::Null;
+        }
+    });
     let silence = writes(|_, message| {
         (message["error"]["code"] != PARSE_ERROR).then(|| message.to_string()).into_iter().collect()
     });
@@ -137,6 +142,7 @@ fn in_errors() -> Vec<Faulty> {
             recodes(METHOD_NOT_FOUND, INVALID_PARAMS),
         ),
         fault("unknown-method-succeeds", "An unknown method gets an empty result", UNKNOWN, empty_result).legacy(),
+        fault("unknown-method-loses-id", "The 404 for an unknown method has a null id", UNKNOWN, no_id),
         fault("bad-json-ignored", "A line that is not JSON gets no answer", &["protocol.parse-error"], silence).stdio(),
         fault(
             "invalid-request-code",
