@@ -4,6 +4,7 @@ mod faults;
 mod real;
 mod rules;
 mod rust_server;
+mod saved;
 mod support;
 
 use libtest_mimic::Arguments;
@@ -13,6 +14,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if arguments.next().is_some_and(|program| program.ends_with(rust_server::NAME)) {
         return rust_server::serve(arguments.next());
     }
-    let trials = [rules::trials(), faults::trials(), real::trials()];
+    let trials = [rules::trials(), faults::trials(), saved::trials(), real::trials()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
