@@ -14,7 +14,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import Command, environment, free_port, gatevet, inert, measure, program, serving, table
+from common import (
+    Command,
+    environment,
+    free_port,
+    gatevet,
+    inert,
+    measure,
+    program,
+    serving,
+    table,
+)
 
 REPEATS = 3
 SEEDS = 20
@@ -64,11 +74,20 @@ def logged(client: Client, transport: str) -> Logged:
 def bare_pipe(calls: int = 200_000) -> float:
     """The most that the server can do over stdio: one small call, written ahead of it, with the log on."""
     params = {"name": "search_documents", "arguments": {"query": "a"}}
-    line = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}) + "\n"
+    line = (
+        json.dumps(
+            {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        )
+        + "\n"
+    )
     with tempfile.NamedTemporaryFile() as log:
         began = time.perf_counter()
         subprocess.run(
-            inert("stdio", log.name), input=line.encode() * calls, env=environment(), capture_output=True, check=True
+            inert("stdio", log.name),
+            input=line.encode() * calls,
+            env=environment(),
+            capture_output=True,
+            check=True,
         )
         return calls / (time.perf_counter() - began)
 
@@ -86,8 +105,27 @@ def speed() -> None:
         for name, client in clients.items():
             runs = [logged(client, transport) for _ in range(REPEATS)]
             rate, last = statistics.median(run.rate for run in runs), runs[-1]
-            rows.append([transport, f"`{name}`", last.calls, f"{rate:,.0f}", f"{last.accepted:.0%}", last.tools])
-    table(["transport", "command", "calls", "calls a second", "accepted", "tools reached"], rows)
+            rows.append(
+                [
+                    transport,
+                    f"`{name}`",
+                    last.calls,
+                    f"{rate:,.0f}",
+                    f"{last.accepted:.0%}",
+                    last.tools,
+                ]
+            )
+    table(
+        [
+            "transport",
+            "command",
+            "calls",
+            "calls a second",
+            "accepted",
+            "tools reached",
+        ],
+        rows,
+    )
     print(f"A bare pipe: {bare_pipe():,.0f} calls a second\n")
 
 
@@ -96,9 +134,17 @@ def memory() -> None:
     for cases in [10_000, 100_000]:
         port = free_port()
         # Over stdio the reading would be that of the larger process, which is the server.
-        with tempfile.TemporaryDirectory() as folder, serving(inert("http", str(port)), port) as url:
-            run = measure(ours("--cases", str(cases), "--report", "r.json")("http", [url]), Path(folder))
-            calls = json.loads((Path(folder) / "r.json").read_text())["servers"][0]["tool_calls"]
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            serving(inert("http", str(port)), port) as url,
+        ):
+            run = measure(
+                ours("--cases", str(cases), "--report", "r.json")("http", [url]),
+                Path(folder),
+            )
+            calls = json.loads((Path(folder) / "r.json").read_text())["servers"][0][
+                "tool_calls"
+            ]
         rows.append([f"{calls:,}", f"{run.peak_mib:.1f}"])
     table(["calls", "peak MiB"], rows)
 
@@ -112,13 +158,34 @@ def faults() -> None:
         tools = "*_basket" if tool.endswith("_basket") else tool
         for seed in range(SEEDS):
             with tempfile.TemporaryDirectory() as folder:
-                server: Command = [gatevet(), "mock", "upstream", "--stdio", "--fault", path.stem]
-                measure(ours("--seed", str(seed), "--tool", tools)("stdio", server), Path(folder))
-                cases = [json.loads(case.read_text()) for case in Path(folder).glob("gatevet-cases/*")]
+                server: Command = [
+                    gatevet(),
+                    "mock",
+                    "upstream",
+                    "--stdio",
+                    "--fault",
+                    path.stem,
+                ]
+                measure(
+                    ours("--seed", str(seed), "--tool", tools)("stdio", server),
+                    Path(folder),
+                )
+                cases = [
+                    json.loads(case.read_text())
+                    for case in Path(folder).glob("gatevet-cases/*")
+                ]
             found += [case["rule"] for case in cases] == [least["rule"]]
             shrunk += [case["steps"] for case in cases] == [least["steps"]]
         rows.append([f"`{path.stem}`", len(least["steps"]), found, shrunk])
-    table(["fault", "calls in the minimum", f"found, of {SEEDS} seeds", "shrunk to the minimum"], rows)
+    table(
+        [
+            "fault",
+            "calls in the minimum",
+            f"found, of {SEEDS} seeds",
+            "shrunk to the minimum",
+        ],
+        rows,
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 //! Finds each place that a value can have, in each of its forms, and a valid value that has it.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 use rand::SeedableRng;
@@ -16,6 +16,10 @@ const MAX_DEPTH: usize = 24;
 const MAX_SIZE: usize = 400_000;
 /// How often a recursive term is entered on one path.
 const MAX_VISITS: usize = 2;
+/// How often a list or object is entered on all paths together, unless it lies near the top. The ways through a
+/// recursive union are too many to walk each.
+const MAX_ENTRIES: usize = 2;
+const NEAR_THE_TOP: usize = 4;
 
 pub struct Site<'a> {
     pub pointer: String,
@@ -92,6 +96,7 @@ impl Generator {
         let whole = if self.is_valid(base) { base.clone() } else { self.minimal() };
         let root = Visit { pointer: String::new(), route: String::new(), trail: Rc::new([]), term: space.root, whole };
         let (mut queue, mut sites, mut size) = (VecDeque::from([root]), Vec::new(), 0);
+        let mut entries = HashMap::new();
         while let Some(Visit { pointer, route, trail, term, whole }) = queue.pop_front() {
             let Some(present) = whole.pointer(&pointer) else { continue };
             let visits = trail.iter().filter(|earlier| **earlier == term).count();
@@ -111,6 +116,9 @@ impl Generator {
                 let site_size = json::weight(&site.whole).size();
                 size += site_size;
                 let is_entered = trail.len() <= MAX_DEPTH && size < MAX_SIZE && sites.len() + queue.len() < MAX_SITES;
+                let entered: &mut usize = entries.entry((term, branch)).or_default();
+                *entered += 1;
+                let is_entered = is_entered && (*entered <= MAX_ENTRIES || trail.len() <= NEAR_THE_TOP);
                 let inside =
                     if is_entered { openings(space, form, site.value(), trail.len() - 1, rng) } else { Vec::new() };
                 for Opening { key, is_listed, term, container } in inside {

@@ -92,7 +92,9 @@ impl Run {
 
     /// Calls the tools with generated arguments, and has every invariant judge the replies.
     pub async fn fuzz(&self, target: &Target, options: &Fuzz) -> Result<Report, Error> {
-        self.drive(target, Command::Fuzz, async |session| fuzz::run(session, options).await).await
+        let mut run = self.clone();
+        run.selection.rules.retain(|rule| options.mode.exercises(rule));
+        run.drive(target, Command::Fuzz, async |session| fuzz::run(session, options).await).await
     }
 
     /// Runs saved cases again, each judged by the rule that it once broke.

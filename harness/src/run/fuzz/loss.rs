@@ -82,12 +82,11 @@ impl Engine<'_> {
     async fn pursue(&mut self, loss: Sighting, history: &[Step]) -> bool {
         let Some(tool) = loss.steps.last().map(|step| Arc::clone(&step.call)) else { return false };
         if loss.symptom == Symptom::Stall {
-            let confirmed = self.pin_down_stall(loss).await;
+            let confirmed = if loss.finding.is_some() { self.pin_down_stall(loss).await } else { Some(loss) };
             return confirmed.map(|stall| self.convict(stall)).is_some();
         }
-        *self.seen.exits.entry(Arc::clone(&tool)).or_default() += 1;
-        let subject = loss.finding.as_ref().map_or(&*tool, |finding| &finding.subject).to_owned();
-        if self.seen.symptoms.insert(Symptom::Rule(subject, tool.to_string())) {
+        *self.seen.exits.entry(tool).or_default() += 1;
+        if self.seen.symptoms.insert(loss.finding.as_ref().map_or(Symptom::Exit, Symptom::of)) {
             self.announce_unjudged(&loss);
             self.investigate(loss, history).await;
         }

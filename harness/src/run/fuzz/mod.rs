@@ -36,6 +36,7 @@ use subject::Subject;
 use super::Event;
 use super::session::Session;
 use crate::generate::rng;
+use crate::rule::{Rule, Validity};
 use crate::wire::run_command;
 
 /// With a duration, the tools take turns of this many random calls at most, and in the first round at least.
@@ -62,6 +63,14 @@ pub enum Mode {
     Valid,
     Invalid,
     All,
+}
+
+impl Mode {
+    /// False for an invariant about the kind of input that is not sent.
+    pub fn exercises(self, rule: &Rule) -> bool {
+        let input = rule.on.as_ref().and_then(|on| on.input);
+        !matches!((self, input), (Self::Valid, Some(Validity::Invalid)) | (Self::Invalid, Some(Validity::Valid)))
+    }
 }
 
 pub async fn run(session: &Session<'_>, options: &Fuzz) {

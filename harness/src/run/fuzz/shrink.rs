@@ -12,6 +12,7 @@ use crate::generate::Violation;
 
 /// What one failure may cost.
 const MOST_ATTEMPTS: u32 = 1000;
+const MOST_SHORTCUTS: usize = 32;
 const MOST_TIME: Duration = Duration::from_secs(30);
 
 struct Shrinker<'e, 's> {
@@ -27,6 +28,9 @@ impl Engine<'_> {
         let mut shrinker = Shrinker { engine: self, best, manner, attempts: 0, began: Instant::now() };
         shrinker.drop_steps().await;
         while shrinker.simplify_steps().await && shrinker.drop_steps().await {}
+        if shrinker.take_shortcut().await {
+            shrinker.simplify_steps().await;
+        }
         shrinker.best
     }
 }
@@ -61,6 +65,23 @@ impl Shrinker<'_, '_> {
             length = length.div_ceil(2);
         }
         self.best.steps.len() < before
+    }
+
+    /// Tries a bound in the last call in place of the calls in the middle: one large page for several small ones.
+    async fn take_shortcut(&mut self) -> bool {
+        let count = self.best.steps.len();
+        let mut steps = if count > 2 { without(&self.best.steps, 1..count - 1) } else { return false };
+        let last = steps[1].clone();
+        let Some(subject) = self.engine.player.subjects.get(&last.call).filter(|_| last.breaks.is_none()) else {
+            return false;
+        };
+        for edge in subject.generator.plain_edges(&last.args, MOST_SHORTCUTS) {
+            steps[1] = last.with(edge.value);
+            if !self.is_spent() && self.adopt(&steps).await {
+                return true;
+            }
+        }
+        false
     }
 
     /// Says whether any arguments changed.

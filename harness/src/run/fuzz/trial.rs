@@ -168,7 +168,6 @@ impl Engine<'_> {
 
     /// Shrinks a stall in haste, and then sits out the whole timeout. None if the calls were merely slow.
     pub async fn pin_down_stall(&mut self, seen: Sighting) -> Option<Sighting> {
-        seen.finding.as_ref()?;
         let mut candidates = vec![seen.steps.clone()];
         if self.depth == Depth::Thorough {
             candidates.insert(0, self.shrink(seen, Manner { hasty: true, ..Manner::default() }).await.steps);

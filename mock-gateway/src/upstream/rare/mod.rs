@@ -20,9 +20,29 @@ use crate::Fault;
 type Answer = Result<Value, &'static str>;
 
 pub(super) fn faults() -> Vec<Fault> {
-    let fault =
-        |mistake: &Mistake| Fault { fuzz: true, ..Fault::new(mistake.name, mistake.about, mistake.effect.trips()) };
+    let fault = |mistake: &Mistake| Fault {
+        fuzz: true,
+        stdio: true,
+        check_with: narrowed_to(mistake.tool),
+        ..Fault::new(mistake.name, mistake.about, mistake.effect.trips())
+    };
     MISTAKES.iter().map(fault).collect()
+}
+
+/// The options that spare a self-test the tools on which a mistake does not depend.
+fn narrowed_to(tool: &str) -> &'static [&'static str] {
+    const OPTIONS: [[&str; 2]; 8] = [
+        ["--tool=search_stock", "--mode=valid"],
+        ["--tool=count_stock", "--mode=valid"],
+        ["--tool=list_stock", "--mode=valid"],
+        ["--tool=quote_order", "--mode=valid"],
+        ["--tool=count_periods", "--mode=valid"],
+        ["--tool=measure_text", "--mode=valid"],
+        ["--tool=count_labels", "--mode=valid"],
+        ["--tool=*_basket", "--mode=valid"],
+    ];
+    let [others @ .., baskets] = &OPTIONS;
+    others.iter().find(|options| options[0].ends_with(tool)).unwrap_or(baskets)
 }
 
 pub(super) fn tool_set(fault: Option<&str>) -> Option<Box<dyn ToolSet>> {
