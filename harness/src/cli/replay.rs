@@ -14,7 +14,7 @@ use crate::target::Target;
 #[command(mut_arg("url", |url| url.long("url").hide(true)))]
 pub struct Args {
     /// Case files, or folders of them, and then the gateway's endpoint if it has one
-    #[arg(value_name = "CASE|URL", required = true, index = 1)]
+    #[arg(value_name = "CASE|URL", required = true)]
     words: Vec<PathBuf>,
     #[command(flatten)]
     options: Options,

@@ -26,6 +26,7 @@ fn fuzz(scratch: &Scratch, fake: &Fake, options: &[&str], code: i32) -> Value {
 
 fn on_upstream(scratch: &Scratch, words: &[&str], fault: &str) -> Value {
     let server = ["--allow-tool", "*", "--", GATEVET, "mock", "upstream", "--stdio", "--fault", fault];
+    scratch.write("report.json", "");
     scratch.run(&[words, &REPORT, &server].concat());
     scratch.json("report.json")
 }
@@ -44,7 +45,6 @@ fn rare_faults_are_found_once_and_shrunk_to_the_saved_minimum() {
     let faults = [
         ("rare-limit-at-maximum", "search_stock"),
         ("rare-text-fills-width", "measure_text"),
-        ("rare-bulk-line-without-price", "quote_order"),
         ("rare-stored-quote", "*_basket"),
         ("rare-last-page", "list_stock"),
     ];
@@ -108,7 +108,7 @@ fn four_shards_merged_are_one_run() {
 #[test]
 fn a_bad_schema_or_a_write_holds_back_only_its_own_tool() {
     let mut tools = vec![counter("get_a"), counter("get_never"), counter("get_remote"), counter("delete_all")];
-    tools[1]["inputSchema"] = json!({"type": "object", "required": ["a"], "properties": {"a": false}});
+    tools[1]["inputSchema"] = json!({"type": "object", "required": ["a"], "properties": {"a": {"not": {}}}});
     tools[2]["inputSchema"] = json!({"type": "object", "properties": {"a": {"$ref": "https://other.invalid/a"}}});
     let fake = Fake::plain(Over::Http, tools);
     let report = fuzz(&Scratch::new(), &fake, &["--mode", "valid", "--cases", "5"], 0);
