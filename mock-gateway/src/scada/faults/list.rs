@@ -68,7 +68,7 @@ mistakes! {
         ["strict.dry-run-same-gates"]
     DryRunSkipsNameEcho "dry-run-skips-name-echo"
         "A dry run accepts a wrong repeat of the name"
-        ["strict.dry-run-same-gates", "scada.gate-name-echo"]
+        ["strict.dry-run-same-gates", "scada.gate-name-echo", "scada.gate-name-echo.project"]
     NonFiniteAsNull "non-finite-as-null"
         "NaN and the infinities become null"
         ["strict.non-finite-as-strings", "scada.non-finite"]
@@ -86,7 +86,7 @@ mistakes! {
         ["strict.secrets-never-returned", "scada.logs-masked"]
     LogsMaskFirstOnly "logs-mask-first-only"
         "Only the first cookie of a log entry is masked"
-        ["scada.logs-masked"]
+        ["scada.logs-masked", "scada.logs-masked.planted"]
     LogsMaskUpperCaseOnly "logs-mask-upper-case-only"
         "A session id in a URL, where it is spelt jsessionid, is not masked"
         ["scada.logs-masked.planted"]
@@ -104,7 +104,7 @@ mistakes! {
         ["scada.policy-explain-echo"]
     ExplainIgnoresScope "explain-ignores-scope"
         "policy_explain allows a read that the key's scope then refuses"
-        ["scada.policy-explain-echo"]
+        ["scada.policy-explain-echo.verdict"]
     InheritedWritable "inherited-writable"
         "A child can change what it only inherits"
         ["scada.gate-inherited"]
@@ -119,7 +119,7 @@ mistakes! {
         ["scada.gate-redundancy"]
     NameEchoByPrefix "name-echo-by-prefix"
         "Anything that starts with the name confirms a deletion"
-        ["scada.gate-name-echo"]
+        ["scada.gate-name-echo", "scada.gate-name-echo.project"]
     TruncatedAtBound "truncated-at-bound"
         "db_query says truncated when the rows exactly fill the bound"
         ["scada.bounded-query"]
@@ -188,10 +188,10 @@ mistakes! {
         ["scada.export-counts-inherited", "scada.export-counts-inherited.generated"]
     DiffAlwaysMerged "diff-always-merged"
         "deploy_diff compares with the merged set, whatever it says"
-        ["scada.diff-live-side"]
+        ["scada.diff-live-side", "scada.diff-live-side.generated"]
     DiffTakesZeroAsAbsent "diff-takes-zero-as-absent"
         "deploy_diff takes an inheritedExcluded of 0 for none"
-        ["scada.diff-live-side"]
+        ["scada.diff-live-side", "scada.diff-live-side.generated"]
     DiffIgnoresAncestorScope "diff-ignores-ancestor-scope"
         "deploy_diff reads ancestors outside the key's scope"
         ["scada.ancestors-need-scope"]
