@@ -55,7 +55,7 @@ steps:
           stored: "=leaves(type(res.data.content) == string ? parseJson(res.data.content) : res.data.content)"
           lost: "=leaves(view).transformList(at, value, value == null && stored[?at].orValue(0) != null, at).sort()"
         expect:
-          - that: size(lost) == 0
+          - that: lost == []
             else: "='after the patch there is no null at ' + lost.slice(0, math.least(size(lost), 3)).join(', ')"
 cleanup:
   - {call: project_resource_delete, args: "=merge(place, {'confirm': place.path})"}

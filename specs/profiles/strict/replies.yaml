@@ -55,7 +55,7 @@ steps:
         else: the reply has a bare NaN or Infinity, which is not JSON
       - that: res.outcome == 'ok'
         else: "='the call breaks: ' + res.message"
-      - that: res.data != null && size(lost) == 0
+      - that: lost == []
         else: "='the reply lacks ' + toJson(lost)"
   - if: has(res.result.structuredContent) && isJson(res.text)
     save: {structured: =leaves(res.result.structuredContent), text: =leaves(parseJson(res.text))}

@@ -39,14 +39,12 @@ prepare:
 draw:
   extra:
     schema:
-      anyOf:
-        - enum: =probes
-        - type: object
-          required: [name, value]
-          additionalProperties: false
-          properties:
-            name: {type: string, pattern: "^[a-z]{1,6}_x[A-Za-z0-9]{0,6}$"}
-            value: {type: ["null", boolean, integer, string], minimum: -9, maximum: 9, maxLength: 8}
+      type: object
+      required: [name, value]
+      additionalProperties: false
+      properties:
+        name: {type: string, pattern: "^[a-z]{1,6}_x[A-Za-z0-9]{0,6}$"}
+        value: {type: ["null", boolean, integer, string], minimum: -9, maximum: 9, maxLength: 8}
     first: =probes
 cases: 3
 steps:

@@ -107,7 +107,7 @@ impl Runner<'_> {
             && let Some(failure) = verdict.failure_mut()
         {
             failure.doubts = doubts;
-            attach(failure, &Drawn::new(), &exchanges);
+            attach(failure, &self.unit.subject, &Drawn::new(), &exchanges);
         }
         (self.scope, self.last) = (Arc::new(scope), exchanges.last().cloned());
         ran
@@ -139,7 +139,7 @@ impl Runner<'_> {
             (Err(Halt::Decided(mut verdict)), _) => {
                 if let Some(failure) = verdict.failure_mut() {
                     failure.doubts = doubts;
-                    attach(failure, drawn, &exchanges);
+                    attach(failure, &self.unit.subject, drawn, &exchanges);
                 }
                 Err(Halt::Decided(verdict))
             }
@@ -164,7 +164,8 @@ impl Runner<'_> {
         }
         let (line, mut runs, mut was_repeated) = (least.line, 0, false);
         for (name, value) in least.drawn.clone() {
-            let Some(mut tree) = draws.generator(&name).map(|generator| generator.shrink(value)) else { continue };
+            let Some(generator) = draws.generator(&name).filter(|generator| generator.is_valid(&value)) else { continue };
+            let mut tree = generator.shrink(value);
             let mut has_candidate = tree.simplify();
             while has_candidate && runs < SHRINK_RUNS && !self.session.is_stopped() {
                 runs += 1;
@@ -183,13 +184,12 @@ impl Runner<'_> {
 }
 
 /// Adds the input and the exchanges that a reader needs.
-fn attach(failure: &mut Failure, drawn: &Drawn, exchanges: &[Arc<Exchange>]) {
-    let texts: Vec<_> = drawn.values().map(|value| value.to_string().trim_matches('"').to_owned()).collect();
+fn attach(failure: &mut Failure, subject: &str, drawn: &Drawn, exchanges: &[Arc<Exchange>]) {
     let carries_drawn = |exchange: &Arc<Exchange>| {
-        let arguments = exchange.arguments().to_string();
-        exchange.tool().is_some() && texts.iter().any(|text| arguments.contains(text))
+        exchange.tool().is_some() && drawn.values().any(|value| holds(exchange.arguments(), value))
     };
-    let carrier = exchanges.iter().rposition(carries_drawn);
+    let is_subject = |exchange: &Arc<Exchange>| exchange.tool() == Some(subject);
+    let carrier = exchanges.iter().rposition(carries_drawn).or_else(|| exchanges.iter().rposition(is_subject));
     let input =
         carrier.map(|index| &exchanges[index]).or(exchanges.last()).filter(|exchange| exchange.tool().is_some());
     let recent = exchanges.len().saturating_sub(SHOWN_EXCHANGES);
@@ -198,4 +198,14 @@ fn attach(failure: &mut Failure, drawn: &Drawn, exchanges: &[Arc<Exchange>]) {
         input.map(|call| call.arguments().clone()).or((!drawn.is_empty()).then(|| drawn.clone().into_iter().collect()));
     failure.exchanges = earlier.into_iter().chain(&exchanges[recent..]).cloned().collect();
     failure.drawn = drawn.clone();
+}
+
+fn holds(whole: &Value, part: &Value) -> bool {
+    whole == part
+        || match (whole, part) {
+            (Value::String(whole), Value::String(part)) => !part.is_empty() && whole.contains(part),
+            (Value::Array(items), _) => items.iter().any(|item| holds(item, part)),
+            (Value::Object(members), _) => members.values().any(|member| holds(member, part)),
+            _ => false,
+        }
 }

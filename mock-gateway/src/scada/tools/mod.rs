@@ -10,7 +10,7 @@ mod system;
 mod tags;
 
 use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
+use schemars::transform::{RecursiveTransform, ReplaceBoolSchemas};
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -105,7 +105,10 @@ fn schema<T: JsonSchema>(settings: SchemaSettings) -> Value {
     let settings = settings.with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     // The formats would be Rust's own, such as `uint`.
     let settings = settings.with_transform(RecursiveTransform(|schema: &mut Schema| drop(schema.remove("format"))));
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    // Before 2026-07-28, the schema of a property has to be an object.
+    let mut as_objects = ReplaceBoolSchemas::default();
+    as_objects.skip_additional_properties = true;
+    let mut schema = settings.with_transform(as_objects).into_generator().into_root_schema_for::<T>();
     schema.remove("title");
     schema.into()
 }
