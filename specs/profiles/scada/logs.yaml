@@ -176,7 +176,7 @@ steps:
   - call: =fixture.log_line.call
     args: "=parseJson(toJson(fixture.log_line.args).replace('{text}', line))"
   - call: gateway_logs
-    args: {contains: =unique}
+    args: {contains: =unique, limit: 100}
     require:
       - that: res.outcome == 'ok' && size(res.data.entries) > 0
         else: the call of fixture log_line leaves nothing in the log

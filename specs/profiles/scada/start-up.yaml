@@ -27,7 +27,7 @@ steps:
       - that: index == 1 || res.outcome != 'ok'
         else: "='key ' + string(index + 1) + ' of 4 shares its ' + item + ', and still works'"
   - call: gateway_logs
-    args: {contains: =unique}
+    args: {contains: =unique, limit: 100}
     expect:
       - that: res.data.entries.exists(it, it.level.startsWith('WARN'))
         else: no WARN names a key that was disabled
@@ -74,7 +74,7 @@ steps:
   - restart: true
   - call: gateway_logs
     for: {pattern: =empty}
-    args: {contains: "=pattern.replace('*', '')"}
+    args: {contains: "=pattern.replace('*', '')", limit: 100}
     save: {count: "=size(res.data.entries.filter(it, it.level.startsWith('WARN')))"}
     expect:
       - that: count == 1

@@ -15,17 +15,18 @@ draw:
         type: array
         uniqueItems: true
         maxItems: 5
-        items: {enum: [view, inner view, broken view, script, query, style, pages]}
+        items: {enum: [view, inner view, third view, script, query, style, pages]}
     # With overrides, what two ancestors define, and what only the root does.
     first:
-      - [[view, script, style], [view, query, broken view], [inner view, query], [view, pages]]
+      - [[view, script, style], [view, query, third view], [inner view, query], [view, pages]]
 cases: 6
 let:
   perspective: com.inductiveautomation.perspective
+  third_view: '{"props": {"owner": "@"}}'
   kinds:
     view: {at: =perspective + '/views/Main', file: view.json, text: '{"custom": {"owner": "@"}}'}
     inner view: {at: =perspective + '/views/Main/Pop Up', file: view.json, text: '{"params": {"owner": "@"}}'}
-    broken view: {at: =perspective + '/views/Broken', file: view.json, text: '{"owner": "@"'}
+    third view: {at: =perspective + '/views/Third', file: view.json, text: =third_view}
     script: {at: ignition/script-python/main, file: code.py, text: "owner = '@'"}
     query: {at: ignition/named-query/Main, file: query.sql, text: "SELECT '@'"}
     style: {at: =perspective + '/style-classes/Main', file: style.json, text: '{"owner": "@"}'}
@@ -125,6 +126,8 @@ extends: scada.export-own-only.generated
 title: In any inheritance tree, each resource is either parsed or skipped, a broken one too
 why: A resource that is silently left out looks as if it referred to nothing, and what it needs gets deleted.
 fix: Put every resource of the merged set in exactly one of the two lists, and skip what cannot be parsed.
+let:
+  third_view: '{"owner": "@"'
 steps:
   - call: project_dependencies
     for: {project: =projects}
@@ -135,5 +138,5 @@ steps:
         else: "='neither parsed nor skipped: ' + project.merged.filter(it, !(it in listed)).join(', ')"
       - that: listed == project.merged
         else: a resource is listed twice, or is not in the project
-      - that: "!(kinds['broken view'].at in res.data.parsed)"
+      - that: "!(kinds['third view'].at in res.data.parsed)"
         else: a view that is not JSON is said to be parsed

@@ -15,7 +15,7 @@ use crate::scada::refusal::{Cause, Refusal};
 use crate::scada::transaction::Transaction;
 use crate::sdk::{Caller, JsonObject};
 
-pub(in crate::scada) const LOG_WAIT: Duration = Duration::from_secs(5);
+pub(in crate::scada) const LOG_WAIT: Duration = Duration::from_secs(3);
 const NON_FINITE: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 /// Stands before a string whose quotes are to go, since no JSON value is a bare `NaN`.
 const BARE: &str = "~bare~";

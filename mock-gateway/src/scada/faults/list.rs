@@ -38,7 +38,7 @@ mistakes! {
         ["strict.unknown-argument-explained"]
     ValuesCheckedFirst "values-checked-first"
         "A bad value hides an unknown argument"
-        ["strict.unknown-argument-first"]
+        ["strict.unknown-argument-first", "strict.unknown-argument-explained"]
     PermissionCheckedFirst "permission-checked-first"
         "A lack of permission hides an unknown argument"
         ["strict.unknown-argument-first"]
@@ -59,7 +59,7 @@ mistakes! {
         ["strict.dry-run-offered"]
     DryRunRefused "dry-run-refused"
         "tag_write declares dryRun, and refuses it"
-        ["strict.dry-run-offered.accepted", "strict.dry-run-same-gates"]
+        ["strict.dry-run-offered.accepted", "strict.dry-run-same-gates", "scada.policy-explain-echo.verdict"]
     DryRunWrites "dry-run-writes"
         "A dry run of project_resource_write writes"
         ["strict.dry-run-changes-nothing"]
