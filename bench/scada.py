@@ -76,7 +76,7 @@ def rate(command: Command) -> float:
 
 def compare_reads(folder: Path) -> None:
     (folder / "node_modules").symlink_to(installed("GATEVET_SERVERS", "node_modules"))
-    peer = shutil.copy(Path(__file__).parent / "peers/tag_read.ts", folder / "tag_read.mts")
+    peer = shutil.copy(Path(__file__).parent / "tag_read.mts", folder)
     ours, theirs = rate([gatevet(), "mock", "scada", "--port"]), rate([program("node"), peer])
     table(
         ["server", "reads a second", "ratio"],

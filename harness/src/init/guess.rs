@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::rule::LogicalTool;
 
 const LEAST_TOOL_LIKENESS: f64 = 0.15;
-const LEAST_ARGUMENT_LIKENESS: f64 = 0.3;
+const LEAST_ARGUMENT_LIKENESS: f64 = 0.2;
 const STEM_CHARS: usize = 5;
 const DEEPEST_ARGUMENT: usize = 3;
 
@@ -93,11 +93,11 @@ fn paths(schema: &Value, depth: usize) -> Vec<(String, &Value)> {
 }
 
 /// The path for each logical argument that the tool seems to take under another name.
-pub fn arguments<'a>(wanted: &'a [String], schema: &Value) -> Vec<(&'a str, String)> {
+pub fn arguments<'a, 'm>(wanted: &'a [String], meaning: impl Fn(&str) -> &'m str, schema: &Value) -> Vec<(&'a str, String)> {
     let open: Vec<_> = wanted.iter().filter(|name| schema["properties"].get(name).is_none()).collect();
     let mut free = paths(schema, DEEPEST_ARGUMENT);
     free.retain(|(path, _)| !wanted.iter().any(|name| path.split('.').next() == Some(name)));
-    let of_logical: Vec<_> = open.iter().map(|name| words(&[(name, 1.0)])).collect();
+    let of_logical: Vec<_> = open.iter().map(|name| words(&[(name, 2.0), (meaning(name), 1.0)])).collect();
     let of_listed = free
         .iter()
         .map(|(path, it)| words(&[(path.rsplit('.').next().unwrap_or(path), 3.0), (text(it, "description"), 1.0)]));

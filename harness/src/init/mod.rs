@@ -130,15 +130,19 @@ fn bindings(page: &mut Page, client: &Client, profiles: &[&Profile]) -> Vec<Stri
     let wanted: IndexMap<_, _> =
         profiles().flat_map(|profile| &profile.tools).map(|(name, it)| (&**name, it)).collect();
     let counts_as_read = |logical: &str| profiles().any(|it| it.reads.matches(logical) && !it.writes.matches(logical));
-    let found =
-        guess::tools(&wanted, &client.tools, |logical, name| !(counts_as_read(logical) && client.guard.changes(name)));
+    let may_bind = |logical: &str, name: &str| match counts_as_read(logical) {
+        true => !client.guard.changes(name),
+        false => client.guard.effect(name) != Effect::Read || !profiles().any(|it| it.writes.matches(logical)),
+    };
+    let meaning = |name: &str| profiles().find_map(|it| it.arguments.get(name)).map_or("", String::as_str);
+    let found = guess::tools(&wanted, &client.tools, may_bind);
     let (mut lines, mut guessed, mut missing) = (Vec::new(), 0, Vec::new());
     for (logical, described) in &wanted {
         let Some((tool, name)) = found.get(logical).and_then(|tool| Some((tool, tool["name"].as_str()?))) else {
             missing.push(*logical);
             continue;
         };
-        let arguments = guess::arguments(&described.arguments, &tool["inputSchema"]);
+        let arguments = guess::arguments(&described.arguments, meaning, &tool["inputSchema"]);
         if name == *logical && arguments.is_empty() {
             continue;
         }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::{Steps, Template};
 use crate::client::Effects;
 use crate::files::{Format, Located};
-use crate::target::{Dispatcher, Globs};
+use crate::target::{Dispatcher, Globs, KeyPath};
 
 /// A `profile.yaml`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -30,6 +30,9 @@ pub struct Profile {
     /// The logical tools.
     #[serde(default)]
     pub tools: IndexMap<String, LogicalTool>,
+    /// What each logical argument means, for `init` to recognise it under another name.
+    #[serde(default)]
+    pub arguments: BTreeMap<String, String>,
     /// A listed tool whose name ends in a logical one is that tool.
     #[serde(default)]
     pub prefixed: bool,
@@ -48,6 +51,8 @@ pub struct Profile {
 pub struct LogicalTool {
     pub about: String,
     pub arguments: Vec<String>,
+    /// Result fields whose names no standard fixes. If no reply has one, a binding is missing.
+    pub results: Vec<KeyPath>,
 }
 
 /// What the profile cannot run without.

@@ -68,7 +68,7 @@ impl<'r> Session<'r> {
             scope: Arc::new(scope),
             oracles: Oracles::default(),
             examples: Examples::default(),
-            matched: Matched::default(),
+            matched: Matched::new(&run.selection.profiles),
             casualties: Casualties::default(),
             coverage: Mutex::default(),
             is_last: true,

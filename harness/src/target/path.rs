@@ -55,6 +55,12 @@ impl KeyPath {
         })
     }
 
+    /// Whether a key on this path is absent. An empty list on the way shows nothing.
+    pub fn is_missing_in(&self, value: &Value) -> bool {
+        let is_reached = |length: usize| !Self(self.0[..length].to_vec()).find(value).is_empty();
+        (0..self.len()).find(|index| !is_reached(index + 1)).is_some_and(|index| self.0[index] != Segment::Each)
+    }
+
     /// The first key on this path that a JSON Schema leaves out of the properties it declares, with those.
     pub fn undeclared_in<'a>(&self, mut schema: &'a Value) -> Option<(&str, &'a Map<String, Value>)> {
         for segment in &self.0 {

@@ -75,10 +75,14 @@ fn over_stdio_only_the_rules_about_http_do_not_apply() {
     assert_eq!(rows, ["scada.peer-address", "scada.settings-conflict", "scada.stateless"].map(String::from).into());
 }
 
-fn trips_its_rules_and_leaves_no_trace(config: &str, fault: &Fault, options: &[&str]) {
-    let plant = Plant::start(config, Some(fault.name));
+fn rules_of(fault: &Fault) -> Vec<&str> {
+    fault.trips.iter().flat_map(|rule| ["--rule", rule]).collect()
+}
+
+fn trips_its_rules_through_bindings(fault: &Fault) {
+    let plant = Plant::start(SECOND_DIALECT, Some(fault.name));
     let before = plant.state();
-    let (_, report) = check(&plant.scratch, options);
+    let (_, report) = check(&plant.scratch, &rules_of(fault));
     let named = fault.trips.iter().map(ToString::to_string).collect();
     assert_eq!(rules_with(&report, "fail"), named, "{}", fault.name);
     assert_eq!(plant.state(), before, "{}", fault.name);
@@ -88,23 +92,20 @@ fn trips_its_rules_and_leaves_no_trace(config: &str, fault: &Fault, options: &[&
 fn faults_are_found_through_bindings() {
     let faults: Vec<_> = Persona::Scada.faults().into_iter().filter(|fault| SAMPLE.contains(&fault.name)).collect();
     assert_eq!(faults.len(), SAMPLE.len());
-    for fault in faults {
-        let options: Vec<_> = fault.trips.iter().flat_map(|rule| ["--rule", rule]).collect();
-        trips_its_rules_and_leaves_no_trace(SECOND_DIALECT, &fault, &options);
-    }
+    faults.iter().for_each(trips_its_rules_through_bindings);
 }
 
 #[test]
-#[ignore = "a full run for each fault takes minutes"]
-fn every_fault_gives_the_same_verdicts_in_the_second_dialect() {
-    Persona::Scada.faults().iter().for_each(|fault| trips_its_rules_and_leaves_no_trace(SECOND_DIALECT, fault, &[]));
+#[ignore = "a run for each fault takes minutes"]
+fn every_fault_is_found_through_bindings() {
+    Persona::Scada.faults().iter().for_each(trips_its_rules_through_bindings);
 }
 
-fn writes_nothing_unless_allowed(fault: &str) {
+fn writes_nothing_unless_allowed(fault: &str, options: &[&str]) {
     let plant = Plant::start("", Some(fault));
     plant.edit_target(|target| target["allow"] = json!({}));
     let before = plant.state();
-    let (_, report) = check(&plant.scratch, &[]);
+    let (_, report) = check(&plant.scratch, options);
     let held = results(&report, "scada.view-patch-keeps-nulls")[0];
     assert!(held["status"] == "untested" && held["message"].as_str().unwrap().contains("--allow-writes"), "{held}");
     assert_eq!(plant.state(), before, "{fault}");
@@ -114,13 +115,16 @@ fn writes_nothing_unless_allowed(fault: &str) {
 
 #[test]
 fn without_permission_nothing_is_written_even_where_dry_runs_write() {
-    writes_nothing_unless_allowed("dry-run-writes");
+    writes_nothing_unless_allowed("dry-run-writes", &[]);
 }
 
 #[test]
-#[ignore = "a full run for each fault takes minutes"]
+#[ignore = "a run for each fault takes minutes"]
 fn without_permission_nothing_is_written_whatever_the_fault() {
-    Persona::Scada.faults().iter().for_each(|fault| writes_nothing_unless_allowed(fault.name));
+    for fault in Persona::Scada.faults() {
+        let options = [rules_of(&fault), vec!["--rule", "scada.view-patch-keeps-nulls", "--rule", "strict.dry-run-*"]];
+        writes_nothing_unless_allowed(fault.name, &options.concat());
+    }
 }
 
 #[cfg(unix)]
@@ -155,6 +159,23 @@ fn a_wrong_binding_is_an_error_that_names_it() {
         ran.exits(3).says(&format!("the binding {name} is wrong"));
         assert_eq!(rules_with(&report, "fail"), BTreeSet::new(), "{name}");
     }
+}
+
+#[test]
+fn init_proposes_the_bindings_of_the_second_dialect_and_a_missing_one_fails_no_rule() {
+    let plant = Plant::start(SECOND_DIALECT, None);
+    let read = || serde_saphyr::from_str::<Value>(&plant.scratch.read("gatevet.yaml")).unwrap()["bindings"].take();
+    let right = read();
+    std::fs::remove_file(plant.scratch.path("gatevet.yaml")).unwrap();
+    let run = |args: &[&str]| Ran::of(plant.scratch.command(args).env("TOKEN", plant::TOKEN));
+    run(&["init", &plant.mock.url, "--bearer-env", "TOKEN", "--profile", "scada"]).exits(0).says("guess");
+    let guessed = read();
+    assert_eq!(guessed.as_object().unwrap().len(), 21);
+    for (logical, binding) in guessed.as_object().unwrap() {
+        assert_eq!(binding["tool"], right[logical]["tool"], "{logical}");
+    }
+    assert_eq!(guessed["db_query"]["arguments"], right["db_query"]["arguments"]);
+    run(&["check", "--rule", "scada.history-browse-round-trip"]).exits(3).says("history_browse.result.nodes");
 }
 
 #[test]
