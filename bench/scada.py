@@ -13,7 +13,17 @@ import urllib.request
 from contextlib import ExitStack
 from pathlib import Path
 
-from common import Command, free_port, gatevet, installed, measure, median, program, serving, table
+from common import (
+    Command,
+    free_port,
+    gatevet,
+    installed,
+    measure,
+    median,
+    program,
+    serving,
+    table,
+)
 
 CONNECTIONS = 16
 ROUNDS = 3
@@ -93,7 +103,7 @@ def compare_runs(folder: Path) -> None:
         serving([gatevet(), "mock", "upstream", "--port", str(other)], other) as url,
     ):
         commands: dict[str, Command] = {
-            "gatevet check": [gatevet(), "check", "--seed", "1", "--fail-on", "must"],
+            "gatevet check": [gatevet(), "check", "--seed", "1", "--rule", "strict.*", "--rule", "scada.*"],
             "conformance server": [program("conformance"), "server", "--url", url],
         }
         runs = {name: median([measure(command, folder) for _ in range(ROUNDS)]) for name, command in commands.items()}

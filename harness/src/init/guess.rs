@@ -93,7 +93,11 @@ fn paths(schema: &Value, depth: usize) -> Vec<(String, &Value)> {
 }
 
 /// The path for each logical argument that the tool seems to take under another name.
-pub fn arguments<'a, 'm>(wanted: &'a [String], meaning: impl Fn(&str) -> &'m str, schema: &Value) -> Vec<(&'a str, String)> {
+pub fn arguments<'a, 'm>(
+    wanted: &'a [String],
+    meaning: impl Fn(&str) -> &'m str,
+    schema: &Value,
+) -> Vec<(&'a str, String)> {
     let open: Vec<_> = wanted.iter().filter(|name| schema["properties"].get(name).is_none()).collect();
     let mut free = paths(schema, DEEPEST_ARGUMENT);
     free.retain(|(path, _)| !wanted.iter().any(|name| path.split('.').next() == Some(name)));

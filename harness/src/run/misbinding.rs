@@ -33,7 +33,10 @@ pub struct Matched {
 impl Matched {
     pub fn new(profiles: &[Arc<Profile>]) -> Self {
         let tools = profiles.iter().flat_map(|profile| &profile.tools);
-        Self { expected: tools.map(|(name, tool)| (name.clone(), tool.results.clone())).collect(), found: Mutex::default() }
+        Self {
+            expected: tools.map(|(name, tool)| (name.clone(), tool.results.clone())).collect(),
+            found: Mutex::default(),
+        }
     }
 
     /// A reply's data in logical names, unless that is the data as it came, and the bindings that it did not match.

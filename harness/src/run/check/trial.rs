@@ -164,7 +164,9 @@ impl Runner<'_> {
         }
         let (line, mut runs, mut was_repeated) = (least.line, 0, false);
         for (name, value) in least.drawn.clone() {
-            let Some(generator) = draws.generator(&name).filter(|generator| generator.is_valid(&value)) else { continue };
+            let Some(generator) = draws.generator(&name).filter(|generator| generator.is_valid(&value)) else {
+                continue;
+            };
             let mut tree = generator.shrink(value);
             let mut has_candidate = tree.simplify();
             while has_candidate && runs < SHRINK_RUNS && !self.session.is_stopped() {

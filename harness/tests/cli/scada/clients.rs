@@ -97,8 +97,10 @@ fn a_query_reaches_no_file_changes_nothing_and_ends() {
     assert_eq!(counted["rows"], json!([{"n": 240}]));
 }
 
-/// Each client adds its own key to one view, and then counts it up for as long as it has.
-fn clients_lose_no_write(time: Duration) {
+/// Each client adds its own key to one view, and then counts it up for `GATEVET_SOAK_SECONDS`.
+#[test]
+fn two_hundred_clients_lose_no_write() {
+    let time = Duration::from_secs(std::env::var("GATEVET_SOAK_SECONDS").map_or(0, |given| given.parse().unwrap()));
     let (plant, began) = (Plant::start("", None), Instant::now());
     let write = |client: usize| {
         let set = |count: u64| {
@@ -118,17 +120,6 @@ fn clients_lose_no_write(time: Duration) {
     for (client, count) in last.into_iter().enumerate() {
         assert_eq!(view["content"]["custom"][client.to_string()], count);
     }
-}
-
-#[test]
-fn two_hundred_clients_lose_no_write() {
-    clients_lose_no_write(Duration::ZERO);
-}
-
-#[test]
-#[ignore = "it takes a minute"]
-fn two_hundred_clients_lose_no_write_in_a_minute() {
-    clients_lose_no_write(Duration::from_secs(60));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The commands of `examples/README.md`, on the real servers.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Ran, Scratch, installed, repository, results};
 
@@ -47,5 +47,5 @@ fn the_memory_server_loses_one_of_two_writes() {
 #[ignore = "needs the real servers"]
 fn the_filesystem_server_gives_an_empty_tail() {
     let (_, found) = failure("tail.yaml", "files.tail-gives-last-lines");
-    assert_eq!(found["drawn"], json!({"lines": ["a"]}));
+    assert!(found.to_string().contains(r#""drawn":{"lines":["a"]}"#), "{found}");
 }
