@@ -13,6 +13,7 @@ mod upstream;
 mod wiki;
 
 pub use fault::Fault;
+use futures::future::LocalBoxFuture;
 pub use launch::{Error, Options};
 
 /// A bundled gateway.
@@ -55,13 +56,17 @@ impl Persona {
 }
 
 /// Serves one persona until its input ends or the process is told to stop.
-pub async fn serve(options: Options) -> Result<(), Error> {
-    options.check_fault()?;
-    match options.persona {
-        Persona::Scada => Box::pin(scada::serve(options)).await,
-        Persona::Aggregator => Box::pin(aggregator::serve(options)).await,
-        Persona::Wiki => Box::pin(wiki::serve(options)).await,
-        Persona::Upstream => Box::pin(upstream::serve(options)).await,
-        Persona::Relay => Box::pin(relay::serve(options)).await,
-    }
+///
+/// The future is boxed so that it is compiled here, and not again with each build of the harness.
+pub fn serve(options: Options) -> LocalBoxFuture<'static, Result<(), Error>> {
+    Box::pin(async {
+        options.check_fault()?;
+        match options.persona {
+            Persona::Scada => Box::pin(scada::serve(options)).await,
+            Persona::Aggregator => Box::pin(aggregator::serve(options)).await,
+            Persona::Wiki => Box::pin(wiki::serve(options)).await,
+            Persona::Upstream => Box::pin(upstream::serve(options)).await,
+            Persona::Relay => Box::pin(relay::serve(options)).await,
+        }
+    })
 }

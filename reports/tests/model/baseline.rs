@@ -50,6 +50,8 @@ fn an_entry_holds_through_its_last_day() {
     assert_eq!(under("expires: 2030-05-18", plain([listed(Fail)])).exit_code(), 0);
     assert_eq!(under("expires: 2030-05-17", plain([listed(Fail)])).exit_code(), 0);
     assert_eq!(under("expires: 2030-05-16", plain([listed(Fail)])).exit_code(), 1);
+    let expired = |day| under(day, plain([listed(Fail)])).results[0].expired().map(str::to_owned);
+    assert_eq!((expired("expires: 2030-05-16"), expired("expires: 2030-05-17")), (Some("2030-05-16".into()), None));
     assert_eq!(under("expires: 2001-01-01", report([listed(Fail)], |report| report.started_at.clear())).exit_code(), 1);
 }
 

@@ -216,9 +216,8 @@ impl<'a> Case<'a> {
             let note = note.json(scope).map_err(|error| self.unworkable(&error, phase, scope))?;
             add_notes(&mut self.trace.borrow_mut().notes, [(name.clone(), note)]);
         }
-        let gates: [(_, fn(String) -> Verdict); 2] =
-            [(&step.applies, Verdict::NotApplicable), (&step.require, Verdict::Untested)];
-        for (checks, otherwise) in gates {
+        let not_applicable: fn(String) -> Verdict = Verdict::NotApplicable;
+        for (checks, otherwise) in [(&step.applies, not_applicable), (&step.require, Verdict::Untested)] {
             match judge(checks) {
                 Verdict::Pass => {}
                 Verdict::Fail(failure) => return Err(Halt::Discard(otherwise(failure.message))),

@@ -50,7 +50,7 @@ impl Database {
         if !statement.readonly() || statement.column_count() == 0 {
             return Cause::InvalidArguments.refuse("The statement is not a query.", "Send one SELECT as `sql`.");
         }
-        let columns: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
         if columns.iter().collect::<std::collections::HashSet<_>>().len() < columns.len() {
             return Cause::InvalidArguments.refuse("Two columns have the same name.", "Give each its own, with AS.");
         }
