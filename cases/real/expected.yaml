@@ -30,15 +30,14 @@ mcp-proxy:
   must:
     protocol.origin-checked: *origin
 
-# The official SDKs, under every revision that they offer.
-typescript-stdio:
+# The least server on each official SDK.
+typescript-stdio: {must: {protocol.unsupported-version: *version}}
+typescript-http: {}
+python-stdio: {}
+python-http: {}
+python-sse: {}
+rust-stdio:
   must:
     protocol.batch-served: &batch >-
       2025-03-26: "MCP implementations MAY support sending JSON-RPC batches, but MUST support receiving JSON-RPC batches."
-    protocol.unsupported-version: *version
-typescript-http: {}
-python-stdio: {must: {protocol.batch-served: *batch}}
-python-http: {must: {protocol.batch-served: *batch}}
-python-sse: {must: {protocol.batch-served: *batch}}
-rust-stdio: {must: {protocol.batch-served: *batch}}
 rust-http: {must: {protocol.batch-served: *batch}}

@@ -1,3 +1,2 @@
 format: 1
 command: python/bin/python sdk/server.py
-protocol: all

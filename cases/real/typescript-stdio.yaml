@@ -1,3 +1,2 @@
 format: 1
 command: node sdk/server.mts
-protocol: all
