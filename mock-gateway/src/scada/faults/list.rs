@@ -14,10 +14,11 @@ macro_rules! mistakes {
 mistakes! {
     UnknownArgumentsIgnored "unknown-arguments-ignored"
         "Every tool ignores arguments that it does not take"
-        ["strict.unknown-argument-refused", "scada.logs-suggests-contains", "scada.policy-explain-keys"]
+        ["strict.unknown-argument-refused", "scada.logs-suggests-contains", "scada.policy-explain-keys",
+            "tools.rejects-invalid"]
     UnknownArgumentsIgnoredByOneTool "unknown-arguments-ignored-by-one-tool"
         "tag_browse alone ignores arguments that it does not take"
-        ["strict.unknown-argument-refused"]
+        ["strict.unknown-argument-refused", "tools.rejects-invalid"]
     UnknownNullIgnored "unknown-null-ignored"
         "An unknown argument passes if its value is null"
         ["strict.unknown-argument-refused"]
@@ -71,10 +72,10 @@ mistakes! {
         ["strict.dry-run-same-gates", "scada.gate-name-echo", "scada.gate-name-echo.project"]
     NonFiniteAsNull "non-finite-as-null"
         "NaN and the infinities become null"
-        ["strict.non-finite-as-strings", "scada.non-finite"]
+        ["strict.non-finite-as-strings", "scada.non-finite", "tools.output-matches-schema"]
     NonFiniteBare "non-finite-bare"
         "tag_read writes NaN and the infinities as bare tokens"
-        ["strict.non-finite-as-strings", "scada.non-finite"]
+        ["strict.non-finite-as-strings", "scada.non-finite", "protocol.strict-json", "tools.embedded-json-valid"]
     HistoryLosesSign "history-loses-sign"
         "tag_history alone turns -Infinity into Infinity"
         ["scada.non-finite"]
