@@ -114,6 +114,7 @@ fn unknown_format(format: u32) -> String {
 /// The version of the file's format.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "u32", into = "u32")]
+#[schemars(extend("const" = FORMAT))]
 pub struct Format;
 
 impl TryFrom<u32> for Format {

@@ -42,7 +42,7 @@ struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     /// The last day (UTC) on which it is accepted, as YYYY-MM-DD.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "day")]
     #[schemars(with = "Option<String>", extend("format" = "date"))]
     expires: Option<Date>,
     /// It fails only at times, or under some seeds, so a pass does not fail the run.
@@ -147,6 +147,11 @@ impl Entry {
     fn expects_failure_from(&self, command: Command) -> bool {
         !self.flaky && self.found_by.is_none_or(|finder| finder == command)
     }
+}
+
+fn day<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
+    let unreadable = |text| serde::de::Error::custom(format!("{text:?} is no date of the form YYYY-MM-DD"));
+    Option::<String>::deserialize(deserializer)?.map(|text| text.parse().map_err(|_| unreadable(text))).transpose()
 }
 
 fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {

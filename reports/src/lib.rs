@@ -16,7 +16,7 @@ mod words;
 pub use baseline::Baseline;
 pub use error::Error;
 pub use file::{Destination, ensure_writable};
-pub use grid::Grid;
+pub use grid::{Access, Grid};
 pub use merge::{Part, merge};
 pub use model::*;
 pub use render::{Format, SideBySide};

@@ -46,10 +46,15 @@ pub struct Target {
     /// Headers for every request.
     #[serde(default, deserialize_with = "files::or_default")]
     pub headers: IndexMap<String, Secret>,
+    /// A private CA, as PEM.
     pub ca_cert: Option<PathBuf>,
+    /// A client certificate with its key, as PEM.
     pub client_cert: Option<PathBuf>,
+    /// A protocol revision, or `all`.
     pub protocol: Option<Protocol>,
+    /// How long to wait for a reply.
     pub timeout: Option<Span>,
+    /// How much may be in flight at once.
     pub concurrency: Option<NonZeroUsize>,
     /// Requests a second.
     pub rate: Option<NonZeroU32>,
@@ -65,6 +70,7 @@ pub struct Target {
     /// Further secrets that no reply or output may hold.
     #[serde(default, deserialize_with = "files::or_default")]
     pub secrets: IndexMap<String, Secret>,
+    /// Values that rules ask for.
     #[serde(default, deserialize_with = "files::or_default")]
     pub fixtures: Map<String, Value>,
     /// Per tool, arguments that it accepts.
@@ -76,8 +82,10 @@ pub struct Target {
     /// Tools that change something, whatever they declare.
     #[serde(default, deserialize_with = "files::or_default")]
     pub writes: Globs,
+    /// Tools that pass a call on.
     #[serde(default, deserialize_with = "files::or_default")]
     pub dispatchers: BTreeMap<String, Dispatcher>,
+    /// The gateway's own names for those that rules use.
     #[serde(default, deserialize_with = "files::or_default")]
     pub bindings: Bindings,
     #[serde(default, deserialize_with = "files::or_default")]

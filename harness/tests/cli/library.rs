@@ -3,7 +3,21 @@
 use gatevet::reports::{Baseline, Destination, FailOn, Status};
 use gatevet::{Check, Error};
 
-use crate::support::{GATEVET as GATEWAY, Scratch};
+use crate::support::{GATEVET as GATEWAY, Scratch, repository};
+
+#[tokio::test]
+async fn the_gateway_conforms() -> Result<(), gatevet::Error> {
+    let report = gatevet::Check::command([GATEWAY, "mock", "upstream", "--stdio"])?.run().await?;
+    assert!(report.passed(), "{report}");
+    Ok(())
+}
+
+#[test]
+fn the_manual_shows_that_test() {
+    let manual = std::fs::read_to_string(repository("docs/library.md")).unwrap();
+    let example = manual.split("```rust\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    assert!(include_str!("library.rs").contains(example));
+}
 
 #[tokio::test]
 async fn a_failure_is_explained_and_can_be_accepted() -> Result<(), Error> {

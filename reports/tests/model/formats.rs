@@ -74,6 +74,6 @@ fn the_policy_grid_marks_what_goes_against_the_declared_policy() {
     let grid =
         json!({"guest": {"hidden": {"listed": false, "callable": true, "expected": false}, "read": {"listed": true}}});
     let page = text(Format::Html, &plain([RuleResult { notes: [("grid".to_owned(), grid)].into(), ..at(Must, Fail) }]));
-    assert!(page.contains(r#"<td class="fail" title="not listed, callable, not expected">"#));
-    assert!(page.contains(r#"<td class="granted" title="listed">"#));
+    assert!(page.contains(r#"<td class="fail" title="hidden, but a call worked">"#));
+    assert!(page.contains(r#"<td class="listed" title="listed">"#));
 }

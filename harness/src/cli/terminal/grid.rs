@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
 use anstyle::{AnsiColor, Style};
-use gatevet_reports::{Report, counted};
+use gatevet_reports::{Access, Report, counted};
 use indexmap::IndexMap;
 
 use super::printable;
@@ -16,52 +16,22 @@ const MOST_ROWS: usize = 40;
 const WIDEST_LABEL: usize = 44;
 const WIDTH: usize = 120;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Mark {
-    Works,
-    Listed,
-    Refused,
-    Unlisted,
-    Missing,
-    Extra,
-    Runs,
-}
-
-impl Mark {
-    fn of(cell: Option<&BTreeMap<String, Option<bool>>>) -> Self {
-        let flag = |name: &str| cell?.get(name).copied().flatten();
-        match (flag("listed"), flag("callable"), flag("expected")) {
-            (Some(true), _, Some(false)) => Self::Extra,
-            (Some(false), _, Some(true)) => Self::Missing,
-            (Some(false), Some(true), _) => Self::Runs,
-            (_, Some(true), _) => Self::Works,
-            (Some(true), _, _) => Self::Listed,
-            (_, Some(false), _) => Self::Refused,
-            _ => Self::Unlisted,
-        }
-    }
-
-    fn is_wrong(self) -> bool {
-        self >= Self::Missing
-    }
-
-    fn symbol_and_meaning(self) -> (char, &'static str) {
-        match self {
-            Self::Works => ('#', "listed, and a call worked"),
-            Self::Listed => ('+', "listed"),
-            Self::Refused => ('-', "hidden, and a call was refused"),
-            Self::Unlisted => ('.', "hidden; no call proved it"),
-            Self::Missing => ('M', "expected, but missing from the list"),
-            Self::Extra => ('L', "listed, but not expected"),
-            Self::Runs => ('!', "hidden, but a call worked"),
-        }
-    }
-
-    fn painted(self, width: usize) -> String {
-        let style = if self.is_wrong() { AnsiColor::Red.on_default().bold() } else { Style::new() };
-        format!("{style}{:width$}{style:#}", self.symbol_and_meaning().0)
+fn symbol(access: Access) -> char {
+    match access {
+        Access::Works => '#',
+        Access::Listed => '+',
+        Access::Refused => '-',
+        Access::Unlisted => '.',
+        Access::Missing => 'M',
+        Access::Extra => 'L',
+        Access::Runs => '!',
     }
 }
+
+    fn painted(access: Access, width: usize) -> String {
+        let style = if access.is_wrong() { AnsiColor::Red.on_default().bold() } else { Style::new() };
+        format!("{style}{:width$}{style:#}", symbol(access))
+    }
 
 /// Empty if the report has no grid.
 pub fn render(report: &Report) -> String {
@@ -72,7 +42,7 @@ pub fn render(report: &Report) -> String {
     }
     let columns =
         alike(grid.iter().map(|(identity, cells)| {
-            (tools.iter().map(|tool| Mark::of(cells.get(*tool))).collect::<Vec<_>>(), identity)
+            (tools.iter().map(|tool| Access::of(cells.get(*tool))).collect::<Vec<_>>(), identity)
         }));
     let marks_of = |index: usize| columns.keys().map(|marks| marks[index]).collect::<Vec<_>>();
     let mut rows = alike(tools.iter().enumerate().map(|(index, tool)| (marks_of(index), *tool)));
@@ -88,7 +58,7 @@ pub fn render(report: &Report) -> String {
     let heading: String = headings.iter().map(|heading| format!("{heading}{:gap$}", "")).collect();
     lines.push(format!("  {}", heading.trim_end()));
     for (marks, tools) in rows.iter().take(MOST_ROWS) {
-        let cells = marks.iter().zip(&headings).map(|(mark, heading)| mark.painted(heading.chars().count() + gap));
+        let cells = marks.iter().zip(&headings).map(|(mark, heading)| painted(*mark, heading.chars().count() + gap));
         let shown = if is_wrong(marks) { WRONG_NAMES_SHOWN } else { NAMES_SHOWN };
         lines.push(format!("  {}{}", cells.collect::<String>(), summary(tools, shown)));
     }
@@ -100,12 +70,12 @@ pub fn render(report: &Report) -> String {
     if numbered {
         lines.extend(names.iter().zip(1..).map(|(name, number)| format!("  {number} is {name}")));
     }
-    let used: BTreeSet<Mark> = rows.keys().flatten().copied().collect();
-    lines.extend(used.iter().map(|mark| format!("  {}{}", mark.painted(2), mark.symbol_and_meaning().1)));
+    let used: BTreeSet<Access> = rows.keys().flatten().copied().collect();
+    lines.extend(used.iter().map(|mark| format!("  {}{}", painted(*mark, 2), mark.meaning())));
     lines.join("\n")
 }
 
-fn is_wrong(marks: &[Mark]) -> bool {
+fn is_wrong(marks: &[Access]) -> bool {
     marks.iter().any(|mark| mark.is_wrong())
 }
 

@@ -32,7 +32,7 @@ fn an_entry_has_a_reason_and_expires() {
     accept_until("9999-01-01").exits(0);
     assert!(shop.scratch.read("out.md").contains("accepted because: Waiting for the vendor"));
     accept_until("2001-01-01").exits(1).says("expired after 2001-01-01");
-    accept_until("soon").exits(2).says("known.yaml").says("line 2");
+    accept_until("soon").exits(2).says("known.yaml").says("YYYY-MM-DD").says("line 2");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `--start`, the Action's script and the CI examples.
 
+use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Command;
 
@@ -27,6 +28,20 @@ fn adopted() -> Shop {
     shop.break_only(&["b"]);
     shop.scratch.run(&["check", "--write-baseline", "gatevet-baseline.yaml"]).exits(1);
     shop
+}
+
+#[test]
+fn a_started_server_is_waited_for_and_stopped() {
+    let scratch = Scratch::new();
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let check = |start: &str| scratch.run(&["check", &format!("http://{address}/mcp"), "--start", start]);
+    let slow = format!(r#"sh -c 'sleep 0.3; "$0" mock upstream --port {} & wait' '{GATEVET}'"#, address.port());
+    check(&slow).exits(0);
+    assert!(TcpStream::connect(address).is_err());
+
+    check("sh -c 'echo no licence >&2; exit 9'").exits(3).says("no licence");
+    let _occupant = TcpListener::bind(address).unwrap();
+    check(&slow).exits(2).says("already being served");
 }
 
 #[test]

@@ -46,6 +46,16 @@ fn every_shipped_rule_and_profile_fits_its_schema() {
 }
 
 #[test]
+fn the_target_file_of_every_bundled_gateway_fits_its_schema() {
+    let target = validator("target");
+    for persona in gatevet_mock::Persona::ALL {
+        let scratch = Scratch::new();
+        let _mock = scratch.mock(&[persona.name()]);
+        assert_fits(&target, persona.name(), &scratch.read("gatevet.yaml"));
+    }
+}
+
+#[test]
 fn an_editor_is_told_of_mistakes() {
     let rule = |key: &str, value: Value| json!({"format": 1, "id": "a.b", "title": "c", key: value});
     for (kind, right, wrong) in [
@@ -53,7 +63,7 @@ fn an_editor_is_told_of_mistakes() {
         ("rule", rule("steps", json!([{"call": "a"}])), rule("steps", json!([{"cal": "a"}]))),
         ("profile", json!({"format": 1, "reads": ["a"]}), json!({"format": 1, "read": ["a"]})),
         ("target", json!({"format": 1, "allow": {"writes": true}}), json!({"format": 1, "allow": {"writes": "yes"}})),
-        ("target", json!({"format": 1}), json!({"format": "one"})),
+        ("target", json!({"format": 1}), json!({"format": 2})),
     ] {
         let validator = validator(kind);
         assert!(validator.is_valid(&right) && !validator.is_valid(&wrong), "{wrong}");

@@ -1,45 +1,37 @@
 //! A server whose tools have any names, and which can be broken and mended between runs.
 
+use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde_json::{Value, json};
-use wiremock::matchers::method;
-use wiremock::{Mock, MockServer, Request, ResponseTemplate};
+use serde_json::json;
 
+use crate::fake::{Fake, Over, Turn, reader};
 use crate::support::{Ran, Scratch};
 
 pub const HOSTILE: &str = "</script><img src=x>";
 
 pub struct Shop {
     pub scratch: Scratch,
-    server: MockServer,
+    server: Fake,
     broken: Arc<Mutex<Vec<String>>>,
 }
 
 impl Shop {
     /// Each of the rules `shop.rule-N` asks each tool to say `ok`. A broken tool says its own name.
     pub fn open(tools: &[&str], rules: usize) -> Self {
-        let annotations = json!({"readOnlyHint": true, "openWorldHint": false});
-        let tool = |name| json!({"name": name, "inputSchema": {"type": "object"}, "annotations": annotations});
-        let tools: Value = tools.iter().map(tool).collect();
         let broken = Arc::<Mutex<Vec<String>>>::default();
         let state = Arc::clone(&broken);
-        let answer = move |request: &Request| answer(&request.body_json().unwrap_or_default(), &tools, &state.lock());
-        let server = tokio::runtime::Runtime::new().unwrap().block_on(async {
-            let server = MockServer::builder().disable_request_recording().start().await;
-            Mock::given(method("POST")).respond_with(answer).mount(&server).await;
-            server
-        });
+        let server = Fake::new(Over::Http, tools.iter().copied().map(reader).collect(), move |turn| answer(turn, &state.lock()));
         let scratch = Scratch::new();
         scratch.write("rules.yaml", (0..rules).map(rule).collect::<String>());
-        let target = json!({"format": 1, "url": server.uri(), "specs": ["rules.yaml"], "allow": {"tools": "*"}});
+        let target = json!({"format": 1, "url": server.url(), "specs": ["rules.yaml"], "allow": {"tools": "*"}});
         scratch.write("gatevet.yaml", target.to_string());
         Self { scratch, server, broken }
     }
 
-    pub fn url(&self) -> String {
-        self.server.uri()
+    pub fn url(&self) -> &str {
+        self.server.url()
     }
 
     /// Breaks these tools, and mends the others.
@@ -66,20 +58,16 @@ steps: [{{call: =tool.name, args: {{}}, expect: [res.text == 'ok']}}]
     )
 }
 
-fn answer(message: &Value, tools: &Value, broken: &[String]) -> ResponseTemplate {
-    let Some(id) = message.get("id") else { return ResponseTemplate::new(202) };
-    let server = json!({"name": format!("shop {HOSTILE}"), "version": "1.0"});
-    let (key, value) = match message["method"].as_str().unwrap_or_default() {
-        "initialize" => {
-            ("result", json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": server}))
+fn answer(turn: &mut Turn, broken: &[String]) -> io::Result<bool> {
+    match turn.request["method"].as_str() {
+        Some("initialize") => {
+            let server = json!({"name": format!("shop {HOSTILE}"), "version": "1.0"});
+            turn.result(json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": server}))
         }
-        "ping" => ("result", json!({})),
-        "tools/list" => ("result", json!({"tools": tools})),
-        "tools/call" => {
-            let text = broken.iter().find(|tool| message["params"]["name"] == **tool).map_or("ok", String::as_str);
-            ("result", json!({"content": [{"type": "text", "text": text}]}))
+        Some("tools/call") => {
+            let text = broken.iter().find(|tool| turn.calls(tool)).map_or("ok", String::as_str);
+            turn.result(json!({"content": [{"type": "text", "text": text}]}))
         }
-        _ => ("error", json!({"code": -32601, "message": "no such method"})),
-    };
-    ResponseTemplate::new(200).set_body_json(json!({"jsonrpc": "2.0", "id": id, key: value}))
+        _ => Ok(false),
+    }
 }

@@ -2,42 +2,37 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Grid;
+use crate::{Access, Grid};
 
 pub(super) struct Policy {
     pub tools: Vec<String>,
     /// Each identity, with a cell per tool.
-    pub rows: Vec<(String, Vec<Option<Cell>>)>,
-}
-
-pub(super) struct Cell {
-    /// The class that colours it.
-    pub class: &'static str,
-    pub about: String,
+    pub rows: Vec<(String, Vec<Access>)>,
 }
 
 impl Policy {
     pub fn new(grid: &Grid) -> Option<Self> {
         let tools: BTreeSet<_> = grid.values().flat_map(BTreeMap::keys).collect();
-        let cells = |row: &BTreeMap<String, _>| tools.iter().map(|tool| row.get(*tool).map(Cell::new)).collect();
+        let cells = |row: &BTreeMap<String, _>| tools.iter().map(|tool| Access::of(row.get(*tool))).collect();
         let rows = grid.iter().map(|(identity, row)| (identity.clone(), cells(row))).collect();
         (!tools.is_empty()).then(|| Self { tools: tools.into_iter().cloned().collect(), rows })
     }
+
+    /// The kinds of cell that occur.
+    pub fn legend(&self) -> BTreeSet<Access> {
+        self.rows.iter().flat_map(|(_, cells)| cells).copied().collect()
+    }
 }
 
-impl Cell {
-    fn new(flags: &BTreeMap<String, Option<bool>>) -> Self {
-        let [listed, callable, expected] = ["listed", "callable", "expected"].map(|name| *flags.get(name)?);
-        let seen = || [listed, callable].into_iter().flatten();
-        let class = match expected {
-            Some(expected) if seen().any(|has| has != expected) => "fail",
-            _ if seen().any(|has| has) => "granted",
-            _ if seen().next().is_some() => "withheld",
-            _ => "untested",
-        };
-        let words = [(listed, "listed"), (callable, "callable"), (expected, "expected")];
-        let said =
-            words.iter().filter_map(|(flag, word)| Some(format!("{}{word}", if (*flag)? { "" } else { "not " })));
-        Self { class, about: said.collect::<Vec<_>>().join(", ") }
+impl Access {
+    /// Its name in the style sheet.
+    pub(super) fn class(self) -> &'static str {
+        match self {
+            Self::Works => "granted",
+            Self::Listed => "listed",
+            Self::Refused => "withheld",
+            Self::Unlisted => "untested",
+            Self::Missing | Self::Extra | Self::Runs => "fail",
+        }
     }
 }
