@@ -41,8 +41,8 @@ def failing(page: Page) -> None:
     expect(page.locator("#shown")).to_have_text("Showing 4 of 8")
 
     # A cell of the grid leads to its finding, even one that is filtered out.
-    page.locator("#tools td.fail a").first.click()
-    expect(page.locator("#findings details").first.locator(".proof")).to_be_visible()
+    page.locator("#tools td.fail a").last.click()
+    expect(page.locator("#findings details").last.locator(".proof")).to_be_visible()
 
     background = "getComputedStyle(document.body).backgroundColor"
     light = page.evaluate(background)
