@@ -28,10 +28,10 @@ fn symbol(access: Access) -> char {
     }
 }
 
-    fn painted(access: Access, width: usize) -> String {
-        let style = if access.is_wrong() { AnsiColor::Red.on_default().bold() } else { Style::new() };
-        format!("{style}{:width$}{style:#}", symbol(access))
-    }
+fn painted(access: Access, width: usize) -> String {
+    let style = if access.is_wrong() { AnsiColor::Red.on_default().bold() } else { Style::new() };
+    format!("{style}{:width$}{style:#}", symbol(access))
+}
 
 /// Empty if the report has no grid.
 pub fn render(report: &Report) -> String {
@@ -40,10 +40,9 @@ pub fn render(report: &Report) -> String {
     if tools.is_empty() {
         return String::new();
     }
-    let columns =
-        alike(grid.iter().map(|(identity, cells)| {
-            (tools.iter().map(|tool| Access::of(cells.get(*tool))).collect::<Vec<_>>(), identity)
-        }));
+    let columns = alike(grid.iter().map(|(identity, cells)| {
+        (tools.iter().map(|tool| Access::of(cells.get(*tool))).collect::<Vec<_>>(), identity)
+    }));
     let marks_of = |index: usize| columns.keys().map(|marks| marks[index]).collect::<Vec<_>>();
     let mut rows = alike(tools.iter().enumerate().map(|(index, tool)| (marks_of(index), *tool)));
     rows.sort_by_cached_key(|marks, _| !is_wrong(marks));

@@ -24,7 +24,9 @@ fn findings(report: &Value) -> Vec<Value> {
 
 #[test]
 fn four_shards_give_the_results_of_one_run() {
-    for (mock, exit_code) in [(&["upstream"][..], 0), (&["wiki"], 0), (&["scada", "--fault", "unknown-arguments-ignored"], 1)] {
+    for (mock, exit_code) in
+        [(&["upstream"][..], 0), (&["wiki"], 0), (&["scada", "--fault", "unknown-arguments-ignored"], 1)]
+    {
         let scratch = Scratch::new();
         let _mock = scratch.mock(mock);
         let check = |more: &[&str]| scratch.run(&[&["check", "--seed", "7"], more].concat());

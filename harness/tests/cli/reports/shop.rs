@@ -22,7 +22,8 @@ impl Shop {
     pub fn open(tools: &[&str], rules: usize) -> Self {
         let broken = Arc::<Mutex<Vec<String>>>::default();
         let state = Arc::clone(&broken);
-        let server = Fake::new(Over::Http, tools.iter().copied().map(reader).collect(), move |turn| answer(turn, &state.lock()));
+        let server =
+            Fake::new(Over::Http, tools.iter().copied().map(reader).collect(), move |turn| answer(turn, &state.lock()));
         let scratch = Scratch::new();
         scratch.write("rules.yaml", (0..rules).map(rule).collect::<String>());
         let target = json!({"format": 1, "url": server.url(), "specs": ["rules.yaml"], "allow": {"tools": "*"}});
