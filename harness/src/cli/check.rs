@@ -1,5 +1,7 @@
 //! `gatevet check`.
 
+use gatevet_reports::Command;
+
 use super::Error;
 use super::bundled::in_every_revision;
 pub use super::drive::Options as Args;
@@ -8,5 +10,5 @@ use crate::run::Run;
 use crate::target::Target;
 
 pub async fn run(args: Args) -> Result<u8, Error> {
-    drive(&args, "Checking", async |run: &Run, target: &Target| run.check(&in_every_revision(target)).await).await
+    drive(&args, Command::Check, async |run: &Run, target: &Target| run.check(&in_every_revision(target)).await).await
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gatevet_reports::Report;
+use gatevet_reports::{Command, Report};
 use tokio_util::sync::CancellationToken;
 
 use super::options::{Choice, Reporting, TargetArgs};
@@ -35,8 +35,13 @@ pub struct Driver<'a> {
     interrupt: CancellationToken,
 }
 
-/// `doing` opens the first line, as in "Checking". With no target, the work is done on the bundled gateways.
-pub async fn drive(options: &Options, doing: &str, work: impl Work) -> Result<u8, Error> {
+/// With no target, the work is done on the bundled gateways.
+pub async fn drive(options: &Options, command: Command, work: impl Work) -> Result<u8, Error> {
+    let doing = match command {
+        Command::Fuzz => "Fuzzing",
+        Command::Replay => "Replaying on",
+        _ => "Checking",
+    };
     let (target, outputs) = (options.target.find()?, options.reporting.open()?);
     let driver = Driver { options, seed: options.choice.seed(), interrupt: CancellationToken::new() };
     let running = async {
@@ -47,7 +52,7 @@ pub async fn drive(options: &Options, doing: &str, work: impl Work) -> Result<u8
         let report = driver.run(chosen.selection, &target, work).await?;
         Ok(Report { requested_profiles: chosen.requested, ..report })
     };
-    let unfinished = Report { seed: driver.seed, shard: options.choice.shard, ..Report::default() };
+    let unfinished = Report { command, seed: driver.seed, shard: options.choice.shard, ..Report::default() };
     let mut report = match until_signalled_twice(&driver.interrupt, running).await {
         None => return outputs.write_unfinished(unfinished, "interrupted").map(|()| INTERRUPTED),
         Some(Err(Error::Unreachable(why))) => {

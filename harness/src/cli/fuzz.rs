@@ -3,6 +3,8 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
+use gatevet_reports::Command;
+
 use super::Error;
 use super::drive::{Options, drive};
 use crate::run::{Budget, Fuzz, Mode, Run};
@@ -33,5 +35,5 @@ pub async fn run(args: Args) -> Result<u8, Error> {
     }
     let budget = duration.map_or(Budget::Cases(cases.get()), |span| Budget::Duration(span.0));
     let fuzz = Fuzz { budget, mode, folder: Some(save) };
-    drive(&options, "Fuzzing", async |run: &Run, target: &Target| run.fuzz(target, &fuzz).await).await
+    drive(&options, Command::Fuzz, async |run: &Run, target: &Target| run.fuzz(target, &fuzz).await).await
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use gatevet_reports::Command;
+
 use super::Error;
 use super::drive::{Options, drive};
 use crate::files::{FileError, suggest};
@@ -52,5 +54,5 @@ pub async fn run(Args { mut words, mut options }: Args) -> Result<u8, Error> {
         run.selection.rules.retain(|rule| is_wanted(rule));
         run.replay(target, &cases).await
     };
-    drive(&options, "Replaying on", work).await
+    drive(&options, Command::Replay, work).await
 }
