@@ -1,4 +1,4 @@
-"""Time, memory and size of each format, of a merge and of a diff, as a report grows tenfold."""
+"""CPU time, memory and size of each format, of a merge and of a diff, as a report grows tenfold."""
 
 import json
 import sys
@@ -46,7 +46,7 @@ def figures(folder: Path, arguments: Command, output: str | None) -> str:
     if run.code != 1:
         sys.exit(f"{arguments} exited with {run.code}, not with findings:\n{run.output}")
     size = f", {(folder / output).stat().st_size / 1e6:.2f} MB written" if output else ""
-    return f"{run.seconds:.2f} s, {run.peak_mib:.0f} MiB{size}"
+    return f"{run.cpu_seconds:.2f} s, {run.peak_mib:.0f} MiB{size}"
 
 
 def column(size: int) -> dict[str, str]:

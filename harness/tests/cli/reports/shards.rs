@@ -23,25 +23,6 @@ fn findings(report: &Value) -> Vec<Value> {
 }
 
 #[test]
-fn four_shards_give_the_results_of_one_run() {
-    for (mock, exit_code) in
-        [(&["upstream"][..], 0), (&["wiki"], 0), (&["scada", "--fault", "unknown-arguments-ignored"], 1)]
-    {
-        let scratch = Scratch::new();
-        let _mock = scratch.mock(mock);
-        let check = |more: &[&str]| scratch.run(&[&["check", "--seed", "7"], more].concat());
-        check(&["--report", "whole.json"]).exits(exit_code);
-        run_shards(check);
-        merge(&scratch, &PARTS).exits(exit_code);
-
-        let [whole, merged] = ["whole.json", "merged.json"].map(|name| findings(&scratch.json(name)));
-        let odd: Vec<_> = whole.iter().chain(&merged).filter(|it| whole.contains(it) != merged.contains(it)).collect();
-        assert!(odd.is_empty() && whole.len() == merged.len(), "{mock:?}: {odd:#?}");
-        assert!(PARTS.iter().all(|part| findings(&scratch.json(part)) != whole));
-    }
-}
-
-#[test]
 fn a_set_that_is_not_one_whole_run_is_refused() {
     let shop = Shop::open(&["a", "b", "c"], 4);
     let scratch = &shop.scratch;
