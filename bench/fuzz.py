@@ -45,7 +45,7 @@ class Logged:
 def ours(*options: str) -> Client:
     return lambda transport, to: [
         *(gatevet(), "fuzz", "--allow-tool", "*", *options),
-        *(["--"] if transport == "stdio" else []),
+        *(["--env", "NODE_PATH", "--"] if transport == "stdio" else []),
         *to,
     ]
 
