@@ -89,7 +89,14 @@ def relays(binary: str) -> None:
     stateful = ["--outputTransport", "streamableHttp", "--stateful", "--logLevel", "none"]
     gateways: dict[str, Callable[[str], Command]] = {
         "gatevet mock relay": lambda port: [binary, "mock", "relay", "--port", port, "--", *upstream],
-        "supergateway": lambda port: [program("supergateway"), "--stdio", shlex.join(upstream), *stateful, "--port", port],
+        "supergateway": lambda port: [
+            program("supergateway"),
+            "--stdio",
+            shlex.join(upstream),
+            *stateful,
+            "--port",
+            port,
+        ],
         "mcp-proxy": lambda port: [program("mcp-proxy"), "--host", "127.0.0.1", "--port", port, "--", *upstream],
     }
     with ExitStack() as running:

@@ -55,6 +55,18 @@ impl Error {
 }
 
 impl Options {
+    /// Refuses what is meant for another persona, which would otherwise be ignored.
+    pub(crate) fn check_persona(&self) -> Result<(), Error> {
+        let has_upstream = self.upstream_url.is_some() || !self.upstream_command.is_empty();
+        if has_upstream && self.persona != Persona::Relay {
+            Err(Error::Usage("only the relay takes a URL or a command; the aggregator's servers go in --config".into()))
+        } else if self.extra_tools > 0 && self.persona != Persona::Upstream {
+            Err(Error::Usage("only the upstream takes --extra-tools".into()))
+        } else {
+            Ok(())
+        }
+    }
+
     pub(crate) fn check_fault(&self) -> Result<(), Error> {
         let faults = self.persona.faults();
         match &self.fault {

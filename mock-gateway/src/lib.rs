@@ -60,6 +60,7 @@ impl Persona {
 /// The future is boxed so that it is compiled here, and not again with each build of the harness.
 pub fn serve(options: Options) -> LocalBoxFuture<'static, Result<(), Error>> {
     Box::pin(async {
+        options.check_persona()?;
         options.check_fault()?;
         match options.persona {
             Persona::Scada => Box::pin(scada::serve(options)).await,

@@ -132,6 +132,8 @@ fn the_relay_outlives_clients_that_misbehave() {
 fn a_wrong_upstream_is_a_usage_error() {
     let scratch = Scratch::new();
     scratch.run(&["mock", "relay", "ftp://127.0.0.1/"]).exits(2).says("http or https");
+    scratch.run(&["mock", "aggregator", "--stdio", "--", "server"]).exits(2).says("only the relay");
+    scratch.run(&["mock", "relay", "--stdio", "--extra-tools", "9"]).exits(2).says("only the upstream");
     let ran = scratch.run(&["mock", "relay", "--", "./absent"]).says("cannot start `./absent`");
     assert_ne!(ran.code, Some(0));
 }

@@ -4,6 +4,7 @@ title: A tool's definition is listed as the upstream gave it
 why: Clients validate by the schemas and decide by the annotations whether to ask the user. What is lost, they must guess.
 fix: Pass each definition on whole, and change only its name.
 each:
+  - {name: description, since: "2024-11-05"}
   - {name: inputSchema, since: "2024-11-05"}
   - {name: annotations, since: "2025-03-26"}
   - {name: outputSchema, since: "2025-06-18"}
@@ -19,6 +20,8 @@ steps:
     expect: [res.outcome == 'ok']
   - save:
       sent: =parseJson(string(fromBase64(res.data.definitions)))[0]
+      # Saying which server a tool is from, around its description, loses nothing.
+      listed: "=listed.?description.orValue('').contains(sent.description) ? merge(listed, {'description': sent.description}) : listed"
       # A gateway may add hints and metadata of its own. A vendor's keys are the next rule's concern.
       changed: >-
         =differences({item.name: sent[item.name]}, without(listed, listed.filter(key, key != item.name)))

@@ -47,6 +47,7 @@ fn listings() -> Vec<(Fault, Mistake)> {
         complete("first-page-only", "Lists only the first page", Outbound((RESULT, edits::first_page_only))),
         complete("skips-last-tool", "Leaves out the very last tool", Outbound((RESULT, edits::skip_last_tool))),
         complete("repeats-tool", "Lists each page's last tool twice", listed(edits::repeat_last)),
+        kept("cuts-descriptions", "Lists only the first 100 characters of a description", listed(edits::cut_descriptions)),
         kept("drops-annotations", "Lists no annotations", listed(|tools| each(tools, "annotations"))),
         kept("drops-output-schema", "Lists no output schemas", listed(|tools| each(tools, "outputSchema"))),
         kept("drops-icons", "Lists no icons", listed(|tools| each(tools, "icons"))),

@@ -107,6 +107,12 @@ pub(super) fn repeat_last(tools: &mut Value) {
     }
 }
 
+pub(super) fn cut_descriptions(tools: &mut Value) {
+    for description in entries(tools).filter_map(|tool| tool.get_mut("description")) {
+        *description = description.as_str().unwrap_or_default().chars().take(100).collect::<String>().into();
+    }
+}
+
 pub(super) fn flatten(tools: &mut Value) {
     for schema in entries(tools).filter_map(|tool| tool.get_mut("inputSchema")) {
         keep(schema, |key, _| ["type", "properties", "required"].contains(&key));
