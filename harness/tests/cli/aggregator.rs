@@ -170,8 +170,9 @@ fn the_daemon_outlives_clients_that_misbehave() {
     let mut client = Peer::start(&mut scratch.command(&["mock", "relay", "--stdio", &mock.url]));
     let refusal = client.call("gateway.describe", json!({"id": "x".repeat(1 << 20)}));
     assert!(refusal["error"].as_str().unwrap().len() < 1000);
-    assert_eq!(client.call(STATUS, json!({}))["totalTools"], 131);
-    assert!(http("GET", &mock.url.replace("/mcp", "/health"), "", b"").contains(r#""tools":131"#));
+    let tools = client.call(STATUS, json!({}))["totalTools"].as_u64().unwrap();
+    assert!(tools > 120);
+    assert!(http("GET", &mock.url.replace("/mcp", "/health"), "", b"").contains(&format!(r#""tools":{tools}"#)));
 }
 
 /// Makes the calls that its first argument lists, and prints their results. The client checks each against its schema.

@@ -17,7 +17,7 @@ fn searching() -> Vec<(Fault, Mistake)> {
     let defers = tripping(&["aggregator.search-defers-schemas"]);
     let ranks = tripping(&["aggregator.search-ranks"]);
     let lists = tripping(&["aggregator.search-lists-all"]);
-    let limits = tripping(&["aggregator.limits-hold"]);
+    let limits = tripping(&["aggregator.limits-hold", "tools.rejects-invalid"]);
     vec![
         defers("hits-carry-schemas", "Puts a schema in every hit", Success(SEARCH, edits::attach_schemas)),
         defers("no-field-names", "Leaves `fieldNames` empty", Success(SEARCH, edits::empty_field_names)),
@@ -32,7 +32,7 @@ fn searching() -> Vec<(Fault, Mistake)> {
 fn describing() -> Vec<(Fault, Mistake)> {
     let exact = tripping(&["aggregator.describe-exact"]);
     let wide = tripping(&["aggregator.describe-exact.wide-integers"]);
-    let context = tripping(&["aggregator.context-saved"]);
+    let context = tripping(&["aggregator.context-saved", "protocol.header-annotations-valid"]);
     let described = |edit| Success(DESCRIBE, edit);
     vec![
         exact("drops-defs", "Drops a schema's `$defs`", described(|_, tool| remove(&mut tool["inputSchema"], "$defs"))),

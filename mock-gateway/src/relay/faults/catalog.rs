@@ -42,17 +42,25 @@ fn listings() -> Vec<(Fault, Mistake)> {
     let complete = tripping(&["relay.tools-complete"]);
     let kept = tripping(&["relay.definitions-kept"]);
     let unknown = tripping(&["relay.definitions-kept.unknown-fields"]);
+    let unique = tripping(&["relay.tools-complete", "tools.names-consistent"]);
+    let hints = tripping(&["relay.definitions-kept", "tools.annotations-present"]);
+    let output = tripping(&["relay.definitions-kept", "tools.output-schema-present"]);
+    let valid = tripping(&["relay.definitions-kept", "tools.schemas-valid"]);
     let listed = |edit| Outbound((TOOLS, edit));
     vec![
         complete("first-page-only", "Lists only the first page", Outbound((RESULT, edits::first_page_only))),
         complete("skips-last-tool", "Leaves out the very last tool", Outbound((RESULT, edits::skip_last_tool))),
-        complete("repeats-tool", "Lists each page's last tool twice", listed(edits::repeat_last)),
-        kept("cuts-descriptions", "Lists only the first 100 characters of a description", listed(edits::cut_descriptions)),
-        kept("drops-annotations", "Lists no annotations", listed(|tools| each(tools, "annotations"))),
-        kept("drops-output-schema", "Lists no output schemas", listed(|tools| each(tools, "outputSchema"))),
+        unique("repeats-tool", "Lists each page's last tool twice", listed(edits::repeat_last)),
+        kept(
+            "cuts-descriptions",
+            "Lists only the first 100 characters of a description",
+            listed(edits::cut_descriptions),
+        ),
+        hints("drops-annotations", "Lists no annotations", listed(|tools| each(tools, "annotations"))),
+        output("drops-output-schema", "Lists no output schemas", listed(|tools| each(tools, "outputSchema"))),
         kept("drops-icons", "Lists no icons", listed(|tools| each(tools, "icons"))),
         kept("drops-tool-meta", "Lists no `_meta`", listed(|tools| each(tools, "_meta"))),
-        kept("drops-defs", "Keeps only an input schema's type, properties and required", listed(edits::flatten)),
+        valid("drops-defs", "Keeps only an input schema's type, properties and required", listed(edits::flatten)),
         unknown("drops-unknown-fields", "Lists only the fields that it knows", listed(edits::known_fields_only)),
     ]
 }
