@@ -284,7 +284,8 @@ allow: {{disruption: true}}"
     );
     let with_login = origin.replace("//", &format!("//e:{}@", encoded("login").replace('+', "%20")));
     let door = format!("X-Door-Key: {}", marked("door"));
-    let commands: [&[&str]; 5] = [
+    let commands: [&[&str]; 6] = [
+        &["fuzz", "--target=target.yaml", "--cases=5"],
         &["check", "--target=target.yaml"],
         &["lint", "--target=target.yaml"],
         &["init", "--target=target.yaml"],
@@ -300,6 +301,7 @@ allow: {{disruption: true}}"
         let written =
             everything_written(&scratch, command).replace(&format!("\nurl: {origin}/mcp?token={query}\n"), "");
         assert_kept(&written, &*seen.lock().unwrap());
+        assert!(command[0] != "fuzz" || written.contains("gatevet replay"), "no case was saved:\n{written}");
     }
 }
 
