@@ -224,7 +224,11 @@ impl<'r> Session<'r> {
             report.results.push(gatevet_reports::RuleResult { server: label.clone(), ..result });
         }
         let coverage = std::mem::take(&mut *self.coverage.lock());
-        report.coverage.extend(coverage.into_iter().map(|tool| ToolCoverage { server: label.clone(), ..tool }));
+        report.coverage.extend(coverage.into_iter().map(|mut tool| {
+            let names = tool.reached.iter_mut().chain(&mut tool.missed).chain([&mut tool.tool]);
+            names.for_each(|name| *name = secrets.redact(name));
+            ToolCoverage { server: label.clone(), ..tool }
+        }));
         report.cut_short = self.cut_short.get().map(|why| secrets.redact(why));
         report.servers.push(server);
     }
