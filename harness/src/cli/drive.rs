@@ -50,7 +50,10 @@ pub async fn drive(options: &Options, command: Command, work: impl Work) -> Resu
         chosen.catalog.ensure_matched(&options.choice.rules()?, &chosen.selection.rules)?;
         terminal::heading(doing, &target.public_label(), target.file.as_deref());
         let report = driver.run(chosen.selection, &target, work).await?;
-        Ok(Report { requested_profiles: chosen.requested, ..report })
+        // A target file's profiles may hold only scenarios, which no command but `check` runs.
+        let is_given = |name: &String| options.choice.profile.iter().any(|given| given.eq_ignore_ascii_case(name));
+        let requested = chosen.requested.into_iter().filter(|name| command == Command::Check || is_given(name));
+        Ok(Report { requested_profiles: requested.collect(), ..report })
     };
     let unfinished = Report { command, seed: driver.seed, shard: options.choice.shard, ..Report::default() };
     let mut report = match until_signalled_twice(&driver.interrupt, running).await {

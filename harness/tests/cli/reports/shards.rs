@@ -22,6 +22,35 @@ fn findings(report: &Value) -> Vec<Value> {
     results.chain(["verdict", "complete", "profiles"].map(|key| report[key].clone())).collect()
 }
 
+#[track_caller]
+fn assert_same_findings(scratch: &Scratch) {
+    let [whole, merged] = ["whole.json", "merged.json"].map(|name| findings(&scratch.json(name)));
+    let odd: Vec<_> = whole.iter().chain(&merged).filter(|it| whole.contains(it) != merged.contains(it)).collect();
+    assert!(odd.is_empty() && whole.len() == merged.len(), "{odd:#?}");
+    assert!(PARTS.iter().all(|part| findings(&scratch.json(part)) != whole), "one shard did all the work");
+}
+
+#[test]
+fn four_shards_give_the_results_of_one_run() {
+    let scratch = Scratch::new();
+    let _mock = scratch.mock(&["upstream"]);
+    let check = |more: &[&str]| scratch.run(&[&["check", "--seed", "7"], more].concat());
+    check(&["--report", "whole.json"]).exits(0);
+    run_shards(check);
+    merge(&scratch, &PARTS).exits(0);
+    assert_same_findings(&scratch);
+}
+
+#[test]
+fn four_shards_give_the_failures_of_one_run() {
+    let shop = Shop::open(&["a", "b", "c", "d"], 4);
+    shop.break_only(&["b", "d"]);
+    shop.check(&["--report", "whole.json"]).exits(1);
+    run_shards(|more| shop.check(more));
+    merge(&shop.scratch, &PARTS).exits(1);
+    assert_same_findings(&shop.scratch);
+}
+
 #[test]
 fn a_set_that_is_not_one_whole_run_is_refused() {
     let shop = Shop::open(&["a", "b", "c"], 4);
