@@ -285,7 +285,9 @@ impl Session<'_> {
 
 /// What is wrong with the result's shape or a notification's. None where there is neither.
 fn misshapen(exchange: &Exchange) -> Option<Option<String>> {
-    let (revision, result) = (exchange.revision.as_str(), exchange.result());
+    // What answers a notification is wrong in any shape.
+    let result = if exchange.id.is_null() { &Value::Null } else { exchange.result() };
+    let revision = exchange.revision.as_str();
     let mut notifications = exchange.reply.others.iter().filter(|message| message.is_notification()).peekable();
     (result.is_object() || notifications.peek().is_some()).then(|| {
         let of_result = result.is_object().then(|| shape::result_problem(revision, &exchange.request.method, result));

@@ -74,9 +74,12 @@ fn in_envelopes() -> Vec<Faulty> {
             message["id"] = request["id"].to_string().into();
         }
     });
-    let is_notification = |message: &Value| message["method"].is_string() && message.get("id").is_none();
+    let is_unhandled = |message: &Value| {
+        message["method"].as_str().is_some_and(|method| method != "notifications/cancelled")
+            && message.get("id").is_none()
+    };
     let answered =
-        answers(move |message| is_notification(message).then(|| vec![rpc::response(&Value::Null, Ok(json!({})))]));
+        answers(move |message| is_unhandled(message).then(|| vec![rpc::response(&Value::Null, Ok(json!({})))]));
     let any_version = Mistake::Reads(|message| {
         message.get_mut("jsonrpc").into_iter().for_each(|version| *version = "2.0".into());
     });
@@ -100,7 +103,7 @@ fn in_envelopes() -> Vec<Faulty> {
         ),
         fault(
             "notification-answered",
-            "A notification gets a result with a null id",
+            "A notification with no handler gets a result with a null id",
             &["protocol.notification-unanswered"],
             answered,
         )

@@ -120,10 +120,11 @@ fn patches(method: &'static str, patch: Value) -> Mistake {
     edits_result(method, move |result| json_patch::merge(result, &patch))
 }
 
-/// Lays a JSON merge patch over the results of one tool.
+/// Lays a JSON merge patch over the successes of one tool.
 fn patches_call(tool: &'static str, patch: Value) -> Mistake {
     edits(move |request, message| {
-        if let Some(result) = message.get_mut("result").filter(|_| request["params"]["name"] == tool) {
+        let success = message.get_mut("result").filter(|result| result["isError"] != true);
+        if let Some(result) = success.filter(|_| request["params"]["name"] == tool) {
             json_patch::merge(result, &patch);
         }
     })
