@@ -13,8 +13,9 @@ pub fn check_with(scratch: &Scratch, rule: &str, more: &[&str]) -> (Ran, Value) 
     scratch.write("rule.yaml", format!("format: 1\nid: mine.it\ntitle: It holds\n{rule}"));
     let ran =
         scratch.run(&[&["check", "--spec", "rule.yaml", "--rule", "mine.*", "--report", "r.json"], more].concat());
-    let result = scratch.path("r.json").exists().then(|| results(&scratch.json("r.json"), "mine.it")[0].clone());
-    (ran, result.unwrap_or_default())
+    let result =
+        scratch.path("r.json").exists().then(|| results(&scratch.json("r.json"), "mine.it").first().copied().cloned());
+    (ran, result.flatten().unwrap_or_default())
 }
 
 pub fn check(fake: &Fake, rule: &str) -> (Ran, Value) {
@@ -122,6 +123,7 @@ format: 1
 id: mine.small
 title: Small
 on: {tool: 'e*', outcome: ok}
+when: has(args.n)
 expect: [res.data.n == args.n && args.n < 10]";
     let (fake, scratch) = (echo(Over::Http), Scratch::new());
     check_with(&scratch, rule, &fake.aim(&[])).0.exits(1).says("--rule mine.small --rule mine.it");
