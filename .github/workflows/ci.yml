@@ -15,6 +15,12 @@ jobs:
       - run: cargo clippy --locked --workspace --all-targets -- --deny warnings
       - run: cargo test --locked --workspace
 
+  packaging:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - run: .ci/packaging
+
   action:
     runs-on: ubuntu-latest
     steps:

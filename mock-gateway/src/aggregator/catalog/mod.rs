@@ -186,12 +186,9 @@ mod tests {
 
     #[test]
     fn a_rare_word_outweighs_a_common_one_and_a_name_a_description() {
-        let tools =
-            [("one", "get a thing"), ("two", "get a thing"), ("three", "fetch a zebra"), ("zebra_pen", "a b c")];
-        assert_eq!(
-            ids(&catalog(&[("s", &tools)]), "get zebra", None),
-            ["s::zebra_pen", "s::three", "s::one", "s::two"]
-        );
+        let common = ["one", "two", "four", "five"].map(|name| (name, "get a thing"));
+        let tools = [&common[..], &[("three", "fetch a zebra"), ("zebra_pen", "a b c")]].concat();
+        assert_eq!(ids(&catalog(&[("s", &tools)]), "get zebra", None)[..2], ["s::zebra_pen", "s::three"]);
     }
 
     #[test]

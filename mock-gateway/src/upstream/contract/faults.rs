@@ -133,7 +133,7 @@ fn in_replies() -> Vec<Faulty> {
     let guide = tripping(&["tools.errors-guide"]);
     let overflows = Fails(|| Ok(structured(json!({"sum": null}))));
     let mut overflow = output("overflow-to-null", "A sum that overflows is null", ADD, overflows);
-    (overflow.fault.fuzz, overflow.fault.check_with) = (true, &["--tool=add_numbers"]);
+    (overflow.fault.fuzz, overflow.fault.check_with) = (true, &["--tool=add_numbers", "--allow-tool=add_numbers"]);
     let text_only = Succeeds(|result| Ok(json!({"content": result["content"]})));
     let error_object = Fails(|| Ok(with(failure("No such part. Try another."), json!({"error": "not found"}))));
     let throws = Fails(|| Err(RpcError::new(INTERNAL_ERROR, "Internal error")));
