@@ -44,7 +44,8 @@ class Logged:
 
 def ours(*options: str) -> Client:
     return lambda transport, to: [
-        *(gatevet(), "fuzz", "--allow-tool", "*", *options),
+        gatevet(),
+        *("fuzz", "--allow-tool", "*", *options),
         *(["--env", "NODE_PATH", "--"] if transport == "stdio" else []),
         *to,
     ]

@@ -212,14 +212,13 @@ impl Session<'_> {
     fn misfit(&self, watch: &Watch, exchange: &Exchange) -> Option<Option<String>> {
         let declared = || self.tools.get(exchange.tool()?)?.definition.get("outputSchema").filter(|it| it.is_object());
         let schema = watch.output_schema.get_or_init(|| Checker::new(declared()?).ok()).as_ref()?;
-        let Some(content) = exchange.result().get("structuredContent") else {
-            return exchange
-                .is_ok()
-                .then(|| Some("the tool has an output schema, but gave no structuredContent".into()));
+        let given = exchange.result().get("structuredContent").filter(|content| exchange.is_ok() || !content.is_null());
+        let Some(content) = given else {
+            // A refusal owes none.
+            return Some(
+                exchange.is_ok().then(|| "the tool has an output schema, but gave no structuredContent".into()),
+            );
         };
-        if content.is_null() && !exchange.is_ok() {
-            return None;
-        }
         let first = schema.problems(content)?.into_iter().next();
         Some(first.map(|(pointer, problem)| format!("structuredContent{pointer} breaks the output schema: {problem}")))
     }

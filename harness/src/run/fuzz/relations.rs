@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::pointer;
-use crate::generate::Generator;
+use crate::generate::{Edge, Generator};
 
 const MOST_PLACES: usize = 16;
 const MOST_VALUES: usize = 300;
 /// In how many surroundings each relation is tried.
 const MOST_REPEATS: usize = 8;
 const LONGEST_COPY: usize = 100;
+const HUGE: f64 = 1e9;
 
 /// Valid variants of `surroundings` in which one place equals another, is one off it, or is its length.
 pub fn related<'v>(generator: &Generator, surroundings: impl Iterator<Item = &'v Value>) -> Vec<Value> {
@@ -36,6 +37,16 @@ pub fn related<'v>(generator: &Generator, surroundings: impl Iterator<Item = &'v
     // Every relation once, before any again.
     found.sort_by_key(|(count, _)| *count);
     found.into_iter().take(MOST_VALUES).map(|(_, args)| args).collect()
+}
+
+/// The edge's huge number in every place that takes it. Numbers that are each accepted may overflow together.
+pub fn spread(generator: &Generator, edge: &Edge) -> Option<Value> {
+    let huge = edge.value.pointer(&edge.pointer).filter(|it| it.as_f64().is_some_and(|number| number.abs() > HUGE))?;
+    let places = pointer::places(&edge.value, 1).into_iter().filter(|(_, present)| present.is_number());
+    let spread = places.take(MOST_PLACES).fold(edge.value.clone(), |args, (to, _)| {
+        pointer::replaced(&args, &to, huge.clone()).filter(|changed| generator.is_valid(changed)).unwrap_or(args)
+    });
+    (spread != edge.value).then_some(spread)
 }
 
 /// Values to stand for `present` that are worked out from `source`.

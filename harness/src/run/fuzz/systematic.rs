@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Mode;
 use super::engine::Engine;
 use super::random::Corpus;
-use super::relations::related;
+use super::relations::{related, spread};
 use super::subject::{Subject, excuse};
 use crate::client::Outcome;
 use crate::generate::{Edge, EdgeKind, Violation};
@@ -104,7 +104,8 @@ async fn combine(engine: &mut Engine<'_>, subject: &Subject, edges: Vec<(Edge, O
     let first: Vec<_> = rows.by_ref().take(SURROUNDINGS).collect();
     let choices = accepted.iter().filter(|edge| edge.kind == EdgeKind::Choice).map(|edge| &edge.value);
     let surroundings = [&base].into_iter().chain(choices.take(SURROUNDINGS / 4)).chain(&first);
-    let related = related(generator, surroundings);
+    let mut related = related(generator, surroundings);
+    related.extend(accepted.iter().filter_map(|edge| spread(generator, edge)).take(SURROUNDINGS));
     send_valid(engine, subject, first.into_iter().chain(rows).chain(related), corpus).await;
 }
 
