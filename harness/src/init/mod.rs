@@ -38,7 +38,7 @@ pub async fn draft(target: &Target, profiles: &[String], selection: &Selection) 
     let lists = client.list_for_everyone().await;
     client.close().await;
     // Only rules that compare the identities' lists have a use for today's.
-    if selection.rules.iter().any(|rule| rule.reads("all_tools")) {
+    if selection.rules.iter().any(|rule| rule.reads("all_tools") && rule.reads("identities")) {
         settings.expect_tools(&lists?);
     }
     let mut page = Page::new(Arc::clone(client.secrets()));
