@@ -117,7 +117,7 @@ const FAULTS: &[(Mistake, Fault)] = &[
     (FilterSkipsSubspaces, Fault::new("filter-skips-subspaces",
         "a space entry of the filter does not cover the spaces below it", &[FILTER])),
     (StaleEditAccepted, Fault::new("stale-edit-accepted",
-        "edit_document ignores its optional base_version", &[STALE])),
+        "edit_document ignores its optional base_version", &[STALE, "tools.rejects-invalid"])),
     (VersionsAsNumbers, Fault::new("versions-compared-as-numbers",
         "base_version 1.1 passes for 1.10", &[STALE])),
     (ConflictAfterSave, Fault::new("conflict-reported-after-saving",

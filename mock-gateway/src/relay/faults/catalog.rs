@@ -21,7 +21,8 @@ fn values() -> Vec<(Fault, Mistake)> {
     let schemas = tripping(&["relay.numbers-exact.schemas"]);
     let absent = tripping(&["relay.nulls-kept.absent"]);
     let long = tripping(&["relay.text-exact.long"]);
-    let nulls = tripping(&["relay.nulls-kept"]);
+    let nulls = tripping(&["relay.nulls-kept", "tools.rejects-invalid.leniency"]);
+    let empties = tripping(&["relay.nulls-kept", "tools.output-matches-schema"]);
     let text = tripping(&["relay.text-exact"]);
     vec![
         numbers("rounds-arguments", "Reads integers in arguments as doubles", Inbound((ARGUMENTS, edits::round))),
@@ -29,8 +30,8 @@ fn values() -> Vec<(Fault, Mistake)> {
         schemas("rounds-schemas", "Reads integers in schemas as doubles", Outbound((TOOLS, edits::round))),
         numbers("wraps-unsigned", "Reads integers in results as signed", Outbound((STRUCTURED, edits::wrap))),
         nulls("drops-nulls", "Leaves out arguments' null members", Inbound((ARGUMENTS, edits::drop_nulls))),
-        nulls("drops-empty", "Leaves out results' empty members", Outbound((STRUCTURED, edits::drop_empty))),
-        nulls("nulls-empty-lists", "Turns results' empty lists to null", Outbound((STRUCTURED, edits::null_lists))),
+        empties("drops-empty", "Leaves out results' empty members", Outbound((STRUCTURED, edits::drop_empty))),
+        empties("nulls-empty-lists", "Turns results' empty lists to null", Outbound((STRUCTURED, edits::null_lists))),
         absent("nulls-absent", "Sends null for a `value` that was left out", Inbound(("/params", edits::null_absent))),
         text("breaks-lines", "Turns U+2028 in results to a line feed", Outbound((RESULT, edits::break_lines))),
         text("loses-astral", "Replaces arguments' characters above U+FFFF", Inbound((ARGUMENTS, edits::lose_astral))),
@@ -68,17 +69,25 @@ fn listings() -> Vec<(Fault, Mistake)> {
 fn results() -> Vec<(Fault, Mistake)> {
     let kept = tripping(&["relay.results-kept"]);
     let failure = tripping(&["relay.errors-kept"]);
-    let flag = tripping(&["relay.errors-kept", "relay.results-kept"]);
+    let flag = tripping(&[
+        "relay.errors-kept",
+        "relay.results-kept",
+        "tools.output-matches-schema",
+        "tools.rejects-invalid.leniency",
+    ]);
+    let output = tripping(&["relay.results-kept", "tools.output-matches-schema"]);
+    let meta = tripping(&["relay.results-kept", "protocol.server-info"]);
+    let data = tripping(&["relay.errors-kept.details", "protocol.unsupported-version"]);
     let details = tripping(&["relay.errors-kept.details"]);
     let result = |edit| Outbound((RESULT, edit));
     let error = |edit| Outbound(("/error", edit));
     vec![
-        kept("drops-structured", "Drops `structuredContent`", result(|result| remove(result, "structuredContent"))),
-        kept("drops-result-meta", "Drops a result's `_meta`", result(|result| remove(result, "_meta"))),
+        output("drops-structured", "Drops `structuredContent`", result(|result| remove(result, "structuredContent"))),
+        meta("drops-result-meta", "Drops a result's `_meta`", result(|result| remove(result, "_meta"))),
         kept("drops-audio", "Drops audio blocks", Outbound(("/result/content", edits::drop_audio))),
         flag("drops-is-error", "Drops `isError`", result(|result| remove(result, "isError"))),
         failure("hides-errors", "Turns an application's error into a success", Outbound(("", edits::hide_error))),
-        details("drops-error-data", "Drops an error's data", error(|error| remove(error, "data"))),
+        data("drops-error-data", "Drops an error's data", error(|error| remove(error, "data"))),
         details("renumbers-errors", "Gives every application error one code", Outbound(("/error/code", renumber))),
     ]
 }
@@ -92,7 +101,7 @@ fn renumber(code: &mut Value) {
 fn transport() -> Vec<(Fault, Mistake)> {
     let crosstalk = tripping(&["relay.no-crosstalk"]);
     let progress = tripping(&["relay.progress-and-cancel"]);
-    let framing = tripping(&["relay.sse-framing"]);
+    let framing = tripping(&["relay.sse-framing", "tools.no-internal-errors"]);
     let token = tripping(&["relay.token-not-forwarded"]);
     vec![
         crosstalk("mixes-up-ids", "Gives two clients' calls with one id the same answer", Mistake::MixesUpIds),

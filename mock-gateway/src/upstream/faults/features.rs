@@ -127,7 +127,7 @@ fn in_tools() -> Vec<Faulty> {
         fault(
             "arguments-required",
             "A call without `arguments` is refused",
-            &["protocol.arguments-optional"],
+            &["protocol.arguments-optional", "tools.errors-guide"],
             refuses(INVALID_PARAMS, |call| call["method"] == "tools/call" && call["params"].get("arguments").is_none()),
         ),
         fault(
