@@ -93,7 +93,8 @@ async fn prove(args: &Args) -> Result<bool, Error> {
         let missed =
             fault.trips.iter().filter(|rule| !failed.contains(**rule)).map(|rule| format!("{rule} did not fail"));
         let others = found.iter().filter(|((rule, _), (status, ..))| match status {
-            Status::Fail => !fault.trips.contains(&&**rule),
+            // An id also picks the rules that add a suffix to it, and a quick test has no clean run to compare them with.
+            Status::Fail => !args.quick && !fault.trips.contains(&&**rule),
             // A fault may keep other rules from being set up. That is no finding, but may explain a miss.
             _ => missed.clone().count() > 0,
         });
