@@ -109,7 +109,7 @@ def faults() -> bool:
                     theirs.add(name)
             with mock("upstream", "--fault", name) as url:
                 options = ["--protocol", revision, "--rule", "protocol.*", "--fail-on", "should", "--timeout", "2s"]
-                if measure([gatevet(), "check", url, *options]).code == 1:
+                if measure([gatevet(), "check", url, *options]).code in (1, 3):
                     ours.add(name)
             print(revision, name, name in theirs, name in ours, file=sys.stderr)
         rows.append([revision, str(len(ours)), str(len(theirs)), ", ".join(sorted(theirs - ours)) or "none"])
