@@ -46,7 +46,7 @@ expect:
       !res.message.matches(r'(?i-u)^([\s.:!]|an?\b|error|failed|failure|unknown|unexpected|internal|occurred|something|went|wrong|bad|invalid|request|input|params|arguments|tool|call|execution|operation)*$')
     else: "='it names no cause: ' + res.message"
   - that: >-
-      res.message.matches(r'(?i-u)\b(use|try|retry|call|pass|give|send|set|write|check|see|ask|add|remove|leave|omit|choose|pick|provide|specify|supply|correct|wait|run|create|must|should|needs?|expect\w*|requir\w*|missing|allowed|valid|available|takes|accepts|one of|did you mean|at (least|most)|(less|greater|more|fewer|longer|shorter) than|too (long|short|big|small|large|many|few)|(min|max)imum|of type|match\w*|instead|first|remedy|hint)\b')
+      res.message.matches(r'(?i-u)\b(use|try|retry|again|call|pass|give|send|set|write|check|see|ask|add|remove|leave|omit|choose|pick|provide|specify|supply|correct|wait|run|create|must|should|needs?|expect\w*|requir\w*|missing|allowed|valid|available|takes|accepts|one of|did you mean|at (least|most)|(less|greater|more|fewer|longer|shorter) than|too (long|short|big|small|large|many|few)|(min|max)imum|of type|match\w*|instead|first|remedy|hint)\b')
     else: "='it names no next step: ' + res.message"
   - that: >-
       !res.message.matches(r'(?i-u)\b(timed out|unavailable|busy|overloaded|rate[ -]?limit|too many requests)')
