@@ -106,10 +106,6 @@ impl Pipe {
         Ok(Self { router, outbox, far_end, raw_turn: Mutex::default(), writer, _tasks: tasks })
     }
 
-    pub fn is_stdio(&self) -> bool {
-        matches!(self.far_end, FarEnd::Stdio(_))
-    }
-
     /// Sends a message, and waits for its response if it has an id.
     pub async fn send(&self, outgoing: &Outgoing) -> Reply {
         let pending = match &outgoing.id {

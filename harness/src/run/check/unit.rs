@@ -85,7 +85,9 @@ fn unit<'s>(session: &'s Session, rule: &Arc<Rule>, entry: Option<Datum>) -> Res
     let is_tool = entry.as_ref().is_some_and(|entry| entry.get("effect").is_some());
     let tool = name.as_ref().filter(|_| is_tool).and_then(|name| session.tools.get(name));
     if let Some(entry) = entry {
-        scope.set(if is_tool { "tool" } else { "item" }, entry.clone());
+        if is_tool {
+            scope.set("tool", entry.clone());
+        }
         scope.set("item", entry);
     }
     let called = clearance::named_tools(session, rule);
