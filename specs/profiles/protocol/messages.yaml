@@ -39,6 +39,10 @@ steps:
   - rpc: =nowhere + '/method'
     require: [{that: res.code == -32601, else: the method was not refused as unknown; see protocol.unknown-method}]
     expect: [res.status == 404]
+  # Those that this revision dropped often keep a handler of their own. Serving them still is no fault.
+  - for: {method: [ping, logging/setLevel, resources/subscribe, resources/unsubscribe]}
+    rpc: =method
+    expect: [res.code != -32601 || res.status == 404]
 ---
 format: 1
 id: protocol.notification-unanswered

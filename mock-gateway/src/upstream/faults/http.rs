@@ -29,6 +29,7 @@ fn align(headers: &mut HeaderMap, name: &'static str, value: &Value) {
 
 fn in_replies() -> Vec<Faulty> {
     const ACCEPTED: &[&str] = &["protocol.notification-accepted"];
+    const NOT_FOUND: &[&str] = &["protocol.unknown-method.status"];
     let plain_text = Responds(|_, _, response| {
         if let Some(kind) = response.headers_mut().get_mut(CONTENT_TYPE).filter(|kind| *kind == "application/json") {
             *kind = HeaderValue::from_static("text/plain");
@@ -50,6 +51,11 @@ fn in_replies() -> Vec<Faulty> {
             *response = StatusCode::NOT_FOUND.into_response();
         }
     });
+    let no_ping = Responds(|head, body, response| {
+        if body["method"] == "ping" && !head.headers.contains_key(SESSION_HEADER) {
+            restate(response, StatusCode::NOT_FOUND, StatusCode::OK);
+        }
+    });
     let no_cancel = Responds(|_, body, response| {
         if body["method"] == "notifications/cancelled" {
             restate(response, StatusCode::ACCEPTED, StatusCode::INTERNAL_SERVER_ERROR);
@@ -69,9 +75,10 @@ fn in_replies() -> Vec<Faulty> {
         fault(
             "unknown-method-gets-200",
             "The error for an unknown method comes with 200",
-            &["protocol.unknown-method.status"],
+            NOT_FOUND,
             Responds(|_, _, response| restate(response, StatusCode::NOT_FOUND, StatusCode::OK)),
         ),
+        fault("dropped-method-gets-200", "The error for `ping` comes with 200", NOT_FOUND, no_ping),
         fault("get-not-found", "A GET gets 404", &["protocol.get-stream"], no_get).legacy(),
         fault("late-cancel-throws", "A late cancellation gets 500", &["protocol.late-cancellation-ignored"], no_cancel)
             .legacy(),
