@@ -103,7 +103,10 @@ pub fn parse_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<Vec<T>,
 
 fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, Box<serde_saphyr::Error>> {
     // Without these, `no` reads as false and `!res.ok` as null. A snippet could show a secret.
-    let options = serde_saphyr::options! { strict_booleans: true, reject_unsupported_tags: true, with_snippet: false };
+    let mut options =
+        serde_saphyr::options! { strict_booleans: true, reject_unsupported_tags: true, with_snippet: false };
+    // The count of values bounds what aliases can do, so one anchor may serve a hundred identities.
+    options.budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
     serde_saphyr::from_str_multiple_with_options(text, options).map_err(Box::new)
 }
 
@@ -113,15 +116,19 @@ fn unknown_format(format: u32) -> String {
 
 /// The version of the file's format.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-#[serde(try_from = "u32", into = "u32")]
-#[schemars(extend("const" = FORMAT))]
+#[serde(try_from = "Value", into = "u32")]
+#[schemars(with = "u32", extend("const" = FORMAT))]
 pub struct Format;
 
-impl TryFrom<u32> for Format {
+impl TryFrom<Value> for Format {
     type Error = String;
 
-    fn try_from(format: u32) -> Result<Self, String> {
-        if format == FORMAT { Ok(Self) } else { Err(unknown_format(format)) }
+    fn try_from(format: Value) -> Result<Self, String> {
+        match format.as_u64().and_then(|format| format.try_into().ok()) {
+            Some(FORMAT) => Ok(Self),
+            Some(other) => Err(unknown_format(other)),
+            None => Err(format!("`format` is {format}, and must be a whole number without quotes, such as {FORMAT}")),
+        }
     }
 }
 

@@ -156,3 +156,17 @@ pub async fn run_command(line: &CommandLine, input: &[u8]) -> Result<(), String>
     let said = std::fs::read(errors.path()).map_err(failed)?;
     Err(format!("`{line}` failed ({status}): {}", String::from_utf8_lossy(&said).trim()))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_command_may_take_120_seconds() {
+        let line = CommandLine { program: "sleep".into(), arguments: vec!["600".into()], folder: None };
+        let mut running = std::pin::pin!(run_command(&line, b""));
+        assert!(timeout(Duration::from_secs(119), &mut running).await.is_err());
+        let ended = timeout(Duration::from_secs(2), running).await.unwrap();
+        assert_eq!(ended.unwrap_err(), "`sleep 600` did not end within 2m");
+    }
+}

@@ -8,13 +8,13 @@ use crate::peer::{Peer, http, scripted};
 use crate::support::{GATEVET, Ran, Scratch, installed, results};
 
 const STATUS: &str = "gateway.status";
-const INVOKE: &str = "gateway.invoke";
+pub const INVOKE: &str = "gateway.invoke";
 
-fn upstream() -> Value {
+pub fn upstream() -> Value {
     json!({"type": "local", "command": [GATEVET, "mock", "upstream", "--stdio"]})
 }
 
-fn gateway(scratch: &Scratch, config: Value) -> Peer {
+pub fn gateway(scratch: &Scratch, config: Value) -> Peer {
     scratch.write("servers.json", config.to_string());
     Peer::start(&mut scratch.command(&["mock", "aggregator", "--stdio", "--config", "servers.json"]))
 }
@@ -147,17 +147,6 @@ fn a_call_that_times_out_is_cancelled_upstream() {
     gateway.call(INVOKE, json!({"id": "a::mirror_reply", "args": slow, "timeoutMs": 200}));
     let asked = json!({"id": "a::mirror_status", "args": {"ticket": "t"}});
     gateway.call_until(INVOKE, asked, |answer| answer["structuredContent"]["state"] == "cancelled");
-}
-
-#[test]
-fn a_flood_of_jobs_is_refused_at_the_queues_bound() {
-    let mut gateway = gateway(&Scratch::new(), json!({"a": upstream()}));
-    let job = json!({"id": "a::mirror_reply", "args": scripted(json!({"ticket": "t", "delay_ms": 60_000}))});
-    let answers: Vec<_> = (0..260).map(|_| gateway.call("gateway.invoke_async", job.clone())).collect();
-    assert_eq!(answers.iter().position(|answer| answer["error"] == "The job queue is full"), Some(3 + 256));
-    gateway.call(INVOKE, json!({"id": "a::mirror_reply", "args": scripted(json!({"release": ["t"]}))}));
-    let last = json!({"jobId": answers[258]["jobId"]});
-    gateway.call_until("gateway.invoke_status", last, |job| job["status"] == "completed");
 }
 
 #[test]

@@ -63,7 +63,7 @@ impl Fake {
             Over::Http => vec![format!("http{}://127.0.0.1:{port}/mcp", if tls.is_some() { "s" } else { "" })],
             // The child only joins its stdin and stdout to the test's socket.
             Over::Stdio => {
-                let bridge = format!("exec 3<>/dev/tcp/127.0.0.1/{port}; (cat >&3; kill $$) <&0 & exec cat <&3");
+                let bridge = format!("exec 3<>/dev/tcp/127.0.0.1/{port}; (cat >&3; kill $$ 2>&-) <&0 & exec cat <&3");
                 ["--", "bash", "-c", &bridge].map(String::from).to_vec()
             }
         };

@@ -1,6 +1,6 @@
 //! Tests through the real binary, one module per area.
 
-#![allow(clippy::unwrap_used, dead_code)]
+#![allow(clippy::unwrap_used)]
 
 mod aggregator;
 mod check;

@@ -9,6 +9,22 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
+pub const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+
+/// The request `initialize`, with id 0.
+pub fn hello(revision: &str) -> String {
+    let params =
+        json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "peer", "version": "1"}});
+    json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}).to_string()
+}
+
+/// Shakes hands over HTTP, and gives the header line of the new session.
+pub fn open_session(url: &str, revision: &str) -> String {
+    let reply = http("POST", url, "", hello(revision).as_bytes());
+    reply.lines().find(|line| line.starts_with("mcp-session-id:")).unwrap_or_else(|| panic!("{reply}")).to_owned()
+        + "\r\n"
+}
+
 /// A client over stdio. Its server is ended when it is dropped.
 pub struct Peer {
     pub child: Child,
@@ -20,8 +36,8 @@ impl Peer {
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut peer = Self { replies: BufReader::new(child.stdout.take().unwrap()), child, last_id: 0 };
-        let client = json!({"name": "peer", "version": "1"});
-        peer.request("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}));
+        peer.send(hello("2025-11-25"));
+        peer.response(&0.into());
         peer.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         peer
     }

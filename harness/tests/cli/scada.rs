@@ -2,7 +2,7 @@
 
 mod clients;
 mod examples;
-mod plant;
+pub mod plant;
 
 use std::collections::BTreeSet;
 use std::process::Stdio;

@@ -35,7 +35,7 @@ fn message(tool: &str, arguments: Value) -> Vec<u8> {
 }
 
 /// The text of the editor's call, or of its refusal.
-fn call(mock: &Mock, tool: &str, arguments: Value) -> Result<String, String> {
+pub fn call(mock: &Mock, tool: &str, arguments: Value) -> Result<String, String> {
     let (_, reply) = post(mock, "xwiki", EDITOR, &message(tool, arguments));
     let text = reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}")).to_owned();
     if reply["result"]["isError"] == true { Err(text) } else { Ok(text) }

@@ -171,3 +171,38 @@ impl Gateway {
 fn read<T: DeserializeOwned>(arguments: &Value) -> Result<T, Failure> {
     T::deserialize(arguments).map_err(|error| Failure::Arguments(error.to_string()))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::super::config::{Config, Entry};
+    use super::*;
+
+    /// In front of a shell script that answers so many requests, and then no more.
+    fn answering(requests: usize) -> Arc<Gateway> {
+        let script = r#"grep --line-buffered -m "$0" -o '"id":[^,]*' |
+            sed -u 's/.*/{"jsonrpc":"2.0",&,"result":{"tools":[{"name":"t"}]}}/'; cat >/dev/null"#;
+        let entry = Entry::local(["sh", "-c", script, &requests.to_string()].map(String::from).into(), true);
+        Gateway::start(Source::fixed(Config([("a".into(), entry)].into())), Mistake::named(None))
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn connecting_may_take_30_seconds() {
+        let upstream = answering(0).fleet.find("a").unwrap();
+        tokio::time::sleep(Duration::from_secs(29)).await;
+        assert_eq!(upstream.absence(), "it is starting");
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        assert_eq!(upstream.absence(), "it gave no answer in 30s");
+    }
+
+    #[tokio::test]
+    async fn a_job_may_take_ten_minutes() {
+        let gateway = answering(2);
+        gateway.call("gateway.describe", &json!({"id": "a::t"})).await.unwrap();
+        tokio::time::pause();
+        let job = gateway.call("gateway.invoke_async", &json!({"id": "a::t", "args": {}})).await.unwrap();
+        for (seconds, status) in [(599, "running"), (2, "failed")] {
+            tokio::time::sleep(Duration::from_secs(seconds)).await;
+            assert_eq!(gateway.call("gateway.invoke_status", &job).await.unwrap()["status"], status);
+        }
+    }
+}

@@ -25,7 +25,10 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
 
 /// YAML or JSON. An error names the file and line, and quotes nothing, since the file holds keys.
 pub(crate) fn parse_yaml<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, Error> {
-    let options = serde_saphyr::options! { strict_booleans: true, reject_unsupported_tags: true, with_snippet: false };
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
+    let options = serde_saphyr::options! {
+        strict_booleans: true, reject_unsupported_tags: true, with_snippet: false, budget: budget,
+    };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let line = error.location().map(|at| format!(":{}", at.line())).unwrap_or_default();
         Error::Usage(format!("{file}{line}: {}", error.render_with_formatter(&serde_saphyr::UserMessageFormatter)))

@@ -198,3 +198,19 @@ impl Pages {
         self.histories.remove(page);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_versions_may_hold_512_mib() {
+        let holds = |bytes: usize| {
+            let (page, document) = (Reference::parse("Page", MAIN_WIKI).unwrap(), Document::default());
+            let mut pages = Pages { stored_bytes: bytes - document.bytes(), ..Pages::default() };
+            let change = Change { author: String::new(), comment: String::new(), major: false };
+            pages.save(&page, "", document, change).is_some()
+        };
+        assert!(holds(512 << 20) && !holds((512 << 20) + 1));
+    }
+}

@@ -1,22 +1,11 @@
 //! The industrial gateway, against clients and files that misbehave.
 
-use std::io::{Cursor, Write};
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value, json};
-use zip::write::SimpleFileOptions;
+use serde_json::json;
 
 use super::plant::Plant;
-use crate::support::{Ran, Scratch};
-
-const MIB: usize = 1 << 20;
-
-fn listing_of(bytes: usize) -> Vec<u8> {
-    let mut request = br#"{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}"#.to_vec();
-    request.resize(bytes, b' ');
-    request
-}
+use crate::support::Scratch;
 
 #[test]
 fn broken_requests_are_refused_and_stalled_ones_hold_nobody_up() {
@@ -32,49 +21,14 @@ fn broken_requests_are_refused_and_stalled_ones_hold_nobody_up() {
 }
 
 #[test]
-fn a_request_may_have_four_mib() {
-    let plant = Plant::start("", None);
-    assert_eq!(plant.request("POST /mcp", &listing_of(4 * MIB)).0, 200);
-    assert!(matches!(plant.request("POST /mcp", &listing_of(4 * MIB + 1)).0, 0 | 413));
-    assert!(plant.call("gateway_status", json!({})).is_ok());
-}
-
-#[test]
-fn over_stdio_bad_lines_and_those_of_sixteen_mib_are_passed_over() {
-    let scratch = Scratch::new();
-    let client = json!({"name": "test", "version": "1"});
-    let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
-    let hello = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}).to_string();
-    let serve = |lines: &[&[u8]]| {
-        scratch.write("input", [&[hello.as_bytes()], lines, &[b""]].concat().join(&b'\n'));
-        let input = std::fs::File::open(scratch.path("input")).unwrap();
-        Ran::of(scratch.command(&["mock", "scada", "--stdio"]).stdin(input))
-    };
-    serve(&[b"x", b"\xff", "[".repeat(100_000).as_bytes(), &listing_of(16 * MIB - 1)]).exits(0).says("gateway_logs");
-    assert!(!serve(&[&listing_of(16 * MIB)]).exits(0).stdout.contains("gateway_logs"));
-}
-
-fn apply(plant: &Plant, name: &str, content: &[u8]) -> Result<Value, String> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in [("project.json", &b"{}"[..]), (name, content)] {
-        zip.start_file(name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(content).unwrap();
-    }
-    let zip = BASE64_STANDARD.encode(zip.finish().unwrap().into_inner());
-    plant.call("deploy_apply", json!({"project": "Sandbox", "confirm": "Sandbox", "zip": zip}))
-}
-
-#[test]
 fn a_zip_that_swells_or_leads_outside_is_refused() {
     let plant = Plant::start("", None);
     let before = plant.state();
     for name in ["../out.txt", "/out.txt", "a/../../out.txt", "..\\out.txt", "C:/out.txt"] {
-        assert!(apply(&plant, name, b"x").unwrap_err().contains("leads outside"), "{name}");
+        assert!(plant.apply(&[(name.into(), b"x".into())]).unwrap_err().contains("leads outside"), "{name}");
     }
-    let zeros = vec![0; 32 * MIB - 1];
-    assert!(apply(&plant, "zeros", &zeros).unwrap_err().contains("more than 32 MiB"));
+    assert!(plant.apply(&[("zeros".into(), vec![0; 33 << 20])]).unwrap_err().contains("more than 32 MiB"));
     assert_eq!(plant.state(), before);
-    assert!(apply(&plant, "zeros", &zeros[1..]).is_ok());
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! A running mock, and a client for it that owes nothing to the harness.
 
-use std::io::{Read, Write};
+use std::io::{Cursor, Read, Write};
 use std::net::TcpStream;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
 
 use crate::support::{Mock, Scratch};
 
@@ -58,6 +60,18 @@ impl Plant {
         let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
         let (_, reply) = self.request("POST /mcp", call.to_string().as_bytes());
         reply["result"].get("structuredContent").cloned().ok_or_else(|| reply.to_string())
+    }
+
+    /// Deploys a zip of these files, beside a `project.json` of two bytes.
+    pub fn apply(&self, files: &[(String, Vec<u8>)]) -> Result<Value, String> {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, content) in [("project.json".into(), b"{}".into())].iter().chain(files) {
+            let method = if content.is_empty() { zip::CompressionMethod::Stored } else { Default::default() };
+            zip.start_file(name, SimpleFileOptions::default().compression_method(method)).unwrap();
+            zip.write_all(content).unwrap();
+        }
+        let zip = BASE64_STANDARD.encode(zip.finish().unwrap().into_inner());
+        self.call("deploy_apply", json!({"project": "Sandbox", "confirm": "Sandbox", "zip": zip}))
     }
 
     /// Everything that a call can change.

@@ -82,7 +82,7 @@ impl Session {
     /// The definitions on every page, or only on the first.
     pub(super) async fn tools(&self, first_page_only: bool) -> Result<Vec<Value>, Failure> {
         let (mut tools, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
-        while tools.len() <= MOST_TOOLS && cursors.len() < MOST_PAGES {
+        while cursors.len() < MOST_PAGES {
             let mut page = match self.request("tools/list", params).await {
                 Err(Failure::Refused(error)) if error["code"] == METHOD_NOT_FOUND => return Ok(tools),
                 page => page?,
@@ -92,6 +92,7 @@ impl Session {
             };
             tools.extend(listed);
             match page.remove("nextCursor") {
+                _ if tools.len() > MOST_TOOLS => break,
                 Some(Value::String(next)) if !first_page_only && cursors.insert(next.clone()) => {
                     params = json!({"cursor": next});
                 }

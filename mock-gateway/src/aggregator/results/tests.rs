@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Limits, Results};
+use super::{Kept, Limits, Results};
 
 fn text(text: impl ToString) -> Value {
     json!({"content": [{"type": "text", "text": text.to_string()}]})
@@ -114,4 +114,15 @@ fn the_last_hundred_results_are_kept() {
         results.shield(large.as_object().unwrap().clone());
     }
     assert!(page(&results, &first, json!({})).unwrap_err().contains("not found or expired"));
+}
+
+#[test]
+fn kept_results_may_hold_64_mib() {
+    for (bytes, kept) in [(64 << 20, 2), ((64 << 20) + 1, 1)] {
+        let results = Results::new(Limits::STATED);
+        for bytes in [1, bytes - 1] {
+            results.keep(Kept { reference: String::new(), result: Value::Null, bytes, main_path: String::new() });
+        }
+        assert_eq!(results.kept.lock().len(), kept);
+    }
 }

@@ -70,3 +70,21 @@ impl Plant {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::resource::Resource;
+    use super::*;
+
+    #[test]
+    fn projects_may_hold_256_mib() {
+        let holds = |bytes: usize| {
+            let (mut plant, file) = (Plant::new(&Config::default()).unwrap(), (String::new(), vec![0; bytes].into()));
+            plant.projects = Projects::default();
+            assert!(plant.projects.create("A").is_ok());
+            plant.projects.get_mut("A").ok().unwrap().resources.insert(String::new(), Resource([file].into()));
+            plant.check_size().is_ok()
+        };
+        assert!(holds(256 << 20) && !holds((256 << 20) + 1));
+    }
+}

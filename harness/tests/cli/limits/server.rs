@@ -1,18 +1,19 @@
-//! The harness's limits in `docs/limits.md`, each from both sides.
+//! What the harness takes from a server.
 
+use std::process::Stdio;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread::sleep;
+use std::time::Duration;
 
-use gatevet::files::MAX_FILE_BYTES;
 use gatevet::wire::limits::{
     IDLE_PAGES, KEPT_MESSAGES, LISTING_BYTES, MESSAGE_BYTES, NESTING, PAGES, SERVER_REQUESTS, STDERR_BYTES,
 };
 use serde_json::{Value, json};
 
+use super::{CALL, ends_at};
 use crate::check::{check, check_with};
 use crate::fake::{Fake, Over, hang_up, reader};
 use crate::support::{Ran, Scratch};
-
-const CALL: &str = "steps: [{call: probe, expect: [res.outcome == 'ok']}]";
 
 fn replying(over: Over, result: String) -> Ran {
     let fake = Fake::new(over, vec![reader("probe")], move |turn| {
@@ -139,45 +140,45 @@ fn restarts_of_a_server_that_keeps_dying() {
 }
 
 #[test]
-fn cases_of_a_rule() {
+fn longest_retry_after() {
+    let throttling = |seconds: u64| {
+        let asked = format!("retry-after: {seconds}\r\n");
+        Fake::new(Over::Http, vec![], move |turn| turn.http(429, &asked, b""))
+    };
+    Scratch::new().run(&throttling(61).aim(&["lint"])).exits(3).says("HTTP 429");
+    let (fake, scratch) = (throttling(60), Scratch::new());
+    let mut waiting = scratch.command(&fake.aim(&["lint"])).stdout(Stdio::null()).spawn().unwrap();
+    while fake.received().is_empty() {
+        sleep(Duration::from_millis(10));
+    }
+    sleep(Duration::from_secs(1));
+    let ended = waiting.try_wait().unwrap();
+    waiting.kill().and_then(|()| waiting.wait()).unwrap();
+    assert_eq!((ended, fake.received().len()), (None, 1));
+}
+
+#[test]
+fn time_for_a_reply_and_thrice_that_for_a_start() {
+    let slow = |over, method: &'static str, timeout| {
+        let fake = Fake::new(over, vec![reader("probe")], move |turn| {
+            sleep(Duration::from_secs(if turn.request["method"] == method { 2 } else { 0 }));
+            Ok(false)
+        });
+        check_with(&Scratch::new(), CALL, &fake.aim(&["--timeout", timeout])).0
+    };
+    slow(Over::Http, "tools/call", "20s").exits(0);
+    slow(Over::Http, "tools/call", "1900ms").says("no reply within");
+    slow(Over::Stdio, "initialize", "1900ms").exits(0);
+    slow(Over::Stdio, "initialize", "600ms").exits(3).says("no reply within");
+}
+
+#[test]
+fn characters_that_a_report_shows() {
     let fake = Fake::plain(Over::Http, vec![reader("probe")]);
-    check(&fake, &format!("cases: 100000\n{CALL}")).0.exits(0);
-    check(&fake, &format!("cases: 100001\n{CALL}")).0.exits(3).says("from 1 to 100000");
-}
-
-#[test]
-fn file_size() {
-    let scratch = Scratch::new();
-    let of_size = |bytes: u64| {
-        scratch.write("tools.json", reader("look").to_string().replacen('{', "[{", 1) + "]");
-        let mut text = scratch.read("tools.json");
-        text.extend(std::iter::repeat_n(' ', bytes as usize - text.len()));
-        scratch.write("tools.json", text);
-        scratch.run(&["lint", "--tools", "tools.json"])
-    };
-    of_size(MAX_FILE_BYTES).exits(0);
-    of_size(MAX_FILE_BYTES + 1).exits(2).says("limit of 64 MiB");
-}
-
-#[test]
-fn yaml_nesting_documents_and_aliases() {
-    let scratch = Scratch::new();
-    let loading = |text: String| {
-        scratch.write("rules.yaml", text);
-        scratch.run(&["rules", "mine", "--spec", "rules.yaml"])
-    };
-    let rule = |id: usize, value: &str| {
-        format!("---\nformat: 1\nid: mine.r{id}\ntitle: T\nlet: {{v: {value}}}\nsteps: [{{expect: ['true']}}]\n")
-    };
-    let nested = |depth: usize| rule(0, &("[".repeat(depth - 2) + &"]".repeat(depth - 2)));
-    loading(nested(64)).exits(0);
-    loading(nested(65)).exits(2).says("rules.yaml:5");
-    loading((0..1024).map(|id| rule(id, "1")).collect()).exits(0);
-    loading((0..1025).map(|id| rule(id, "1")).collect()).exits(2).says("rules.yaml");
-    let doubling: String = (1..40).map(|n| format!(", &a{n} [*a{0}, *a{0}]", n - 1)).collect();
-    loading(rule(0, &format!("[&a0 1{doubling}]"))).exits(2).says("rules.yaml");
-    loading(rule(0, &format!("'={}1{}'", "[".repeat(30), "]".repeat(30)))).exits(0);
-    loading(rule(0, &format!("'={}1{}'", "[".repeat(33), "]".repeat(33)))).exits(2).says("rules.yaml:5");
-    loading(rule(0, &format!("'=[{}]'", "1,".repeat(1_999)))).exits(0);
-    loading(rule(0, &format!("'=[{}]'", "1,".repeat(2_000)))).exits(2).says("rules.yaml:5");
+    let frame = r#"{"jsonrpc":"2.0","id":100004,"method":"tools/call","params":{"arguments":{"a":""},"name":"probe"}}"#;
+    ends_at(4_000, |length| {
+        let text = "x".repeat(length - frame.len());
+        let (_, result) = check(&fake, &format!("steps: [{{call: probe, args: {{a: {text}}}, expect: ['false']}}]"));
+        result["evidence"]["exchanges"][0]["request"].as_str().unwrap().ends_with("}}")
+    });
 }
