@@ -2,11 +2,12 @@
 
 use heck::ToShoutySnakeCase;
 use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::files::{self, FileError};
-use crate::target::{CommandLine, Secret, Secrets, Target};
+use crate::target::{CommandLine, Endpoint, Secret, Secrets, Target};
 
 /// A top-level value. Its keys keep their order, as the first identity is the default.
 #[derive(Deserialize, Serialize)]
@@ -26,8 +27,8 @@ impl Settings {
     pub fn of(target: &Target) -> Result<Self, FileError> {
         let all = target.file.as_deref().map(files::read_yaml).transpose()?.unwrap_or_default();
         let mut settings = Self { all, remarks: Vec::new() };
-        settings.set_address(target);
         let secrets = Secrets::of(target);
+        settings.set_address(target, &secrets);
         for (key, values) in [("env", &target.env), ("headers", &target.headers)] {
             for (name, secret) in values {
                 let variable =
@@ -43,23 +44,20 @@ impl Settings {
         {
             settings.identity(name).insert("bearer".into(), json!({"env": variable}));
         }
-        if target.label() != target.public_label() {
-            settings
-                .remarks
-                .push("The address holds a secret, so the file does too. Keep it out of version control.".into());
-        }
         Ok(settings)
     }
 
-    fn set_address(&mut self, target: &Target) {
-        let words = |line: &CommandLine| json!([std::slice::from_ref(&line.program), &line.arguments].concat());
+    fn set_address(&mut self, target: &Target, secrets: &Secrets) {
+        let url = target.url.as_ref().map(|url| self.url(url, secrets));
+        let [command, start] = [("command", &target.command), ("start", &target.start)]
+            .map(|(key, line)| line.as_ref().map(|line| self.command(key, line, secrets)));
         let allow = &target.allow;
         let permits = allow.writes || allow.disruption || !allow.tools.patterns().is_empty();
         let replaced = [
             ("format", None),
-            ("url", target.url.as_ref().map(|url| json!(url.to_string()))),
-            ("command", target.command.as_ref().map(words)),
-            ("start", target.start.as_ref().map(words)),
+            ("url", url),
+            ("command", command),
+            ("start", start),
             ("protocol", target.protocol.map(|it| json!(it.to_string()))),
             ("timeout", target.timeout.map(|it| json!(humantime::format_duration(it.0).to_string()))),
             ("rate", target.rate.map(|it| json!(it))),
@@ -85,15 +83,40 @@ impl Settings {
         }
     }
 
+    /// What the user's file has under a key, if it still stands for `meant`.
+    fn as_written<T: DeserializeOwned + ToString>(&self, key: &str, meant: &T) -> Option<Value> {
+        let written = serde_json::to_value(self.all.get(key)?).ok()?;
+        (T::deserialize(&written).ok()?.to_string() == meant.to_string()).then_some(written)
+    }
+
+    fn url(&mut self, url: &Endpoint, secrets: &Secrets) -> Value {
+        let text = url.to_string();
+        self.as_written("url", url).unwrap_or_else(|| {
+            if secrets.redact(&text) == text { text.into() } else { self.left_to("the URL", "GATEWAY_URL") }
+        })
+    }
+
+    fn command(&mut self, key: &str, line: &CommandLine, secrets: &Secrets) -> Value {
+        self.as_written(key, line).unwrap_or_else(|| {
+            let words = json!([std::slice::from_ref(&line.program), &line.arguments].concat());
+            let public = secrets.redact_json(&words);
+            let remark = || format!("The file holds no secret: mend `{key}` where it says [redacted].");
+            self.remarks.extend((public != words).then(remark));
+            public
+        })
+    }
+
+    fn left_to(&mut self, what: &str, variable: &str) -> Value {
+        self.remarks.push(format!("The file holds no secret: put {what} in the variable {variable}."));
+        json!({"env": variable})
+    }
+
     /// A secret that was given in passing is not written down.
     fn reference(&mut self, secret: &Secret, variable: &str, secrets: &Secrets) -> Value {
         match &secret.variable {
             Some(variable) => json!({"env": variable}),
             None if secrets.leaked_in(secret.expose()).is_empty() => secret.expose().into(),
-            None => {
-                self.remarks.push(format!("The file holds no secret: put it in the variable {variable}."));
-                json!({"env": variable})
-            }
+            None => self.left_to("it", variable),
         }
     }
 

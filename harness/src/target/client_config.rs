@@ -59,7 +59,7 @@ impl Entry {
                 let words: Result<Vec<_>, _> = [program].iter().chain(&self.args).map(|word| expand(word)).collect();
                 target.command = CommandLine::new(words?).map(|command| CommandLine { folder: self.cwd, ..command });
             }
-            (None, Some(url)) => target.url = Some(Endpoint::try_from(expand(&url)?)?),
+            (None, Some(url)) => target.url = Some(Endpoint::try_from(Secret::new(expand(&url)?))?),
             (None, None) => return Err("has neither `command` nor `url`".into()),
         }
         Ok(target)

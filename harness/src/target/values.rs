@@ -10,10 +10,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::{Host, Url};
 
-/// An `http` or `https` URL.
+use super::Secret;
+
+/// An `http` or `https` URL, given in place or as `{env: NAME}`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-#[schemars(with = "String")]
+#[serde(try_from = "Secret")]
+#[schemars(with = "Secret")]
 pub struct Endpoint(pub Url);
 
 impl Endpoint {
@@ -36,11 +38,11 @@ impl FromStr for Endpoint {
     }
 }
 
-impl TryFrom<String> for Endpoint {
+impl TryFrom<Secret> for Endpoint {
     type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse().map_err(|_| "not an http:// or https:// URL".into())
+    fn try_from(text: Secret) -> Result<Self, String> {
+        text.expose().parse().map_err(|_| "not an http:// or https:// URL".into())
     }
 }
 

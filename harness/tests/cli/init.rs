@@ -45,6 +45,17 @@ fn no_secret_is_written_and_a_servers_text_stays_a_comment() {
 }
 
 #[test]
+fn a_url_that_holds_a_secret_is_left_to_a_variable() {
+    let (fake, scratch) = (Fake::plain(Over::Http, vec![reader("look")]), Scratch::new());
+    let url = format!("{}?api_key=marker-one", fake.url());
+    scratch.run(&["init", &url]).exits(0).says("put the URL in the variable GATEWAY_URL");
+    scratch.run(&["lint"]).exits(2).says("GATEWAY_URL is not set");
+    Ran::of(scratch.command(&["init", "--force"]).env("GATEWAY_URL", &url)).exits(0);
+    assert!(!scratch.read("gatevet.yaml").contains("marker"));
+    assert!(fake.received().iter().all(|(head, _)| head.contains("?api_key=marker-one")));
+}
+
+#[test]
 fn a_server_is_picked_from_a_clients_file() {
     let (fake, scratch) = (Fake::plain(Over::Http, vec![reader("look")]), Scratch::new());
     let servers = json!({"mcpServers": {"web": {"url": fake.url()}, "other": {"command": "absent"}}});
