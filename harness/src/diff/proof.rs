@@ -1,6 +1,7 @@
 //! Shows that a receiver's schema takes every value of a sender's, or finds values that it does not.
 
 use std::collections::BTreeMap;
+use std::iter::{once, once_with, repeat_with};
 
 use jsonschema::canonical::{self, CanonicalSchema, Containment};
 use jsonschema::error::ValidationErrorKind as Kind;
@@ -36,7 +37,13 @@ fn canonical(schema: &Value) -> Option<CanonicalSchema> {
 }
 
 /// A small witness for each place at which one was found. `met` is the receiver's schema as real values meet it.
-pub fn witnesses(sender: &Value, receiver: &Value, met: &Value) -> Result<BTreeMap<Place, Witness>, SchemaError> {
+/// The search ends early once all the `suspects` have one.
+pub fn witnesses(
+    sender: &Value,
+    receiver: &Value,
+    met: &Value,
+    suspects: &[&Place],
+) -> Result<BTreeMap<Place, Witness>, SchemaError> {
     let maker = Generator::new(sender)?;
     let (allows, receives, judge) =
         (generate::validator(sender)?, generate::validator(receiver)?, generate::validator(met)?);
@@ -51,25 +58,28 @@ pub fn witnesses(sender: &Value, receiver: &Value, met: &Value) -> Result<BTreeM
                 found.insert(place.clone(), shrunk(&maker, witness, |value| refusals(value).remove(&place)));
             }
         }
+        if found.len() == MOST_WITNESSES || !found.is_empty() && suspects.iter().all(|it| found.contains_key(it)) {
+            break;
+        }
     }
     Ok(found)
 }
 
-/// The likeliest first: the edges of what is sent, then just past the edges of what is received.
-fn candidates(maker: &Generator, sender: &Value, receiver: &Value) -> Vec<Value> {
-    let mut rng = generate::rng(0, &["diff"]);
-    let samples: Vec<_> = (0..SAMPLES).map(|_| maker.sample(&mut rng)).collect();
-    let mut all = vec![maker.minimal()];
-    all.extend(maker.boundaries());
-    if let Ok(breaker) = Generator::new(receiver) {
-        let shared = all.iter().take(1).chain(&samples).filter(|value| breaker.is_valid(value));
-        let bases: Vec<_> = shared.take(BASES).cloned().collect();
-        all.extend(bases.iter().flat_map(|base| breaker.violations(base)).map(|violation| violation.value));
-    }
+/// The likeliest first: the edges of what is sent, then just past the edges of what is received. Each kind is made
+/// only when those before it have not been enough.
+fn candidates<'a>(maker: &'a Generator, sender: &'a Value, receiver: &'a Value) -> impl Iterator<Item = Value> + 'a {
+    let samples = move || {
+        let mut rng = generate::rng(0, &["diff"]);
+        repeat_with(move || maker.sample(&mut rng)).take(SAMPLES)
+    };
+    let past_edges = once_with(|| Generator::new(receiver).ok()).flatten().flat_map(move |breaker| {
+        let bases = once(maker.minimal()).chain(samples());
+        let violations = move |base| breaker.is_valid(&base).then(|| breaker.violations(&base));
+        bases.filter_map(violations).take(BASES).flatten().map(|violation| violation.value)
+    });
     let difference = || Generator::new(&canonical(sender)?.subtract(&canonical(receiver)?).ok()?.to_json_schema()).ok();
-    all.extend(difference().into_iter().flat_map(|only| [only.minimal()].into_iter().chain(only.boundaries())));
-    all.extend(samples);
-    all
+    let in_difference = once_with(difference).flatten().flat_map(|only| only.boundaries());
+    maker.boundaries().into_iter().chain(past_edges).chain(in_difference).chain(samples())
 }
 
 fn refusals(judge: &Validator, value: &Value) -> BTreeMap<Place, String> {

@@ -26,7 +26,8 @@ fn compare(tool: &str, old: &Value, new: &Value, flow: Flow) -> Result<Vec<Chang
     let (sender, receiver) = flow.ends(old, new);
     let (mut edits, met) = Edits::between(old, new, flow);
     let proved = proof::covers(&met, sender);
-    let witnesses = if proved { BTreeMap::new() } else { proof::witnesses(sender, receiver, &met)? };
+    let suspects: Vec<_> = suspects(&edits).collect();
+    let witnesses = if proved { BTreeMap::new() } else { proof::witnesses(sender, receiver, &met, &suspects)? };
     let mut proofs = attach(witnesses, &mut edits);
 
     let mut changes = Vec::new();
@@ -51,16 +52,20 @@ fn compare(tool: &str, old: &Value, new: &Value, flow: Flow) -> Result<Vec<Chang
     Ok(changes)
 }
 
+/// The places whose edits may break something.
+fn suspects(edits: &BTreeMap<Place, Edit>) -> impl DoubleEndedIterator<Item = &Place> {
+    edits.iter().filter(|(_, edit)| edit.may_narrow || edit.unenforced).map(|(place, _)| place)
+}
+
 /// Gives each witness to the edit that caused it. A validator may blame a place above or below that edit.
 fn attach(witnesses: BTreeMap<Place, Witness>, edits: &mut BTreeMap<Place, Edit>) -> BTreeMap<Place, Value> {
     let mut proofs = BTreeMap::new();
     for (blamed, witness) in witnesses {
-        let suspects = || edits.iter().filter(|(_, edit)| edit.may_narrow || edit.unenforced).map(|(place, _)| place);
-        let below: Vec<_> = suspects().filter(|place| place.0.starts_with(&blamed.0)).collect();
+        let below: Vec<_> = suspects(edits).filter(|place| place.0.starts_with(&blamed.0)).collect();
         let cause = match below[..] {
             [first, ..] if *first == blamed => Some(first),
             [only] => Some(only),
-            [] => suspects().rfind(|place| blamed.0.starts_with(&place.0) && edits[*place].may_narrow),
+            [] => suspects(edits).rfind(|place| blamed.0.starts_with(&place.0) && edits[*place].may_narrow),
             _ => None,
         };
         let cause = cause.cloned().unwrap_or_else(|| {
