@@ -1,4 +1,4 @@
-//! Adapts a [`ToolServer`] to the SDK's handler.
+//! Adapts a persona to the SDK's handler.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -12,24 +12,20 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::{Call, Caller, ToolServer};
+use super::erased::{Admitted, AnyServer};
+use super::{Call, Caller, REVISIONS};
 use crate::control::Control;
 
 type Context = RequestContext<RoleServer>;
 
-pub(super) struct Handler<S> {
-    pub server: Arc<S>,
+#[derive(Clone)]
+pub(super) struct Handler {
+    pub server: Arc<dyn AnyServer>,
     control: Arc<Control>,
 }
 
-impl<S> Clone for Handler<S> {
-    fn clone(&self) -> Self {
-        Self { server: self.server.clone(), control: self.control.clone() }
-    }
-}
-
-impl<S: ToolServer> Handler<S> {
-    pub(super) fn new(server: Arc<S>, control: Control) -> Self {
+impl Handler {
+    pub(super) fn new(server: Arc<dyn AnyServer>, control: Control) -> Self {
         Self { server, control: Arc::new(control) }
     }
 
@@ -38,31 +34,33 @@ impl<S: ToolServer> Handler<S> {
     }
 
     /// Over HTTP the caller was admitted before the body was read.
-    async fn identity(&self, context: &Context) -> Result<S::Identity, ErrorData> {
-        if let Some(who) = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<S::Identity>()) {
+    async fn admitted(&self, context: &Context) -> Result<Arc<dyn Admitted>, ErrorData> {
+        if let Some(who) =
+            context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Arc<dyn Admitted>>())
+        {
             return Ok(who.clone());
         }
         self.catch_up().await.map_err(|error| ErrorData::internal_error(error, None))?;
-        self.server
+        Arc::clone(&self.server)
             .admit(&Caller::of_this_process())
             .map_err(|denial| ErrorData::new(ErrorCode(denial.status.as_u16().into()), denial.message, None))
     }
 
     async fn introduction(&self, context: &Context) -> Result<ServerConfig, ErrorData> {
-        let about = self.server.about(&self.identity(context).await?);
+        let about = self.admitted(context).await?.about();
         let name = Implementation::new(about.name, env!("CARGO_PKG_VERSION"));
         Ok(self.get_info().with_server_info(name).with_instructions(about.instructions))
     }
 }
 
-impl<S: ToolServer> ServerHandler for Handler<S> {
+impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
-        Cow::Borrowed(S::REVISIONS)
+        Cow::Borrowed(REVISIONS)
     }
 
     async fn initialize(
@@ -77,7 +75,7 @@ impl<S: ToolServer> ServerHandler for Handler<S> {
     }
 
     async fn discover(&self, context: Context) -> Result<DiscoverResult, ErrorData> {
-        Ok(DiscoverResult::from_server_info(S::REVISIONS.to_vec(), self.introduction(&context).await?))
+        Ok(DiscoverResult::from_server_info(REVISIONS.to_vec(), self.introduction(&context).await?))
     }
 
     async fn list_tools(
@@ -85,23 +83,20 @@ impl<S: ToolServer> ServerHandler for Handler<S> {
         page: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let who = self.identity(&context).await?;
+        let who = self.admitted(&context).await?;
         if page.is_some_and(|page| page.cursor.is_some()) {
             return Err(ErrorData::invalid_params(
                 "Unknown cursor. The list has one page: leave the cursor out.",
                 None,
             ));
         }
-        Ok(ListToolsResult {
-            cache_scope: Some(CacheScope::Private),
-            ..ListToolsResult::with_all_items(self.server.tools(&who))
-        })
+        Ok(ListToolsResult { cache_scope: Some(CacheScope::Private), ..ListToolsResult::with_all_items(who.tools()) })
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let who = self.identity(&context).await?;
+        let who = self.admitted(&context).await?;
         let call = Call { name: request.name.into_owned(), arguments: request.arguments.unwrap_or_default() };
-        self.server.call(&who, call).await.map(Into::into)
+        who.call(call).await.map(Into::into)
     }
 
     /// The SDK takes a known method with malformed params for an unknown one.

@@ -3,6 +3,7 @@
 mod arguments;
 mod caller;
 mod config;
+mod erased;
 mod handler;
 mod http;
 mod stdio;
@@ -20,13 +21,13 @@ pub(crate) use self::config::{parse_yaml, read_text};
 use crate::control::{Control, Update};
 use crate::{Error, Options, launch};
 
+/// The SDK refuses the batches that 2025-03-26 requires, so that revision is not on offer.
+const REVISIONS: &[ProtocolVersion] =
+    &[ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25, ProtocolVersion::V_2026_07_28];
+
 /// What a persona supplies. A fault that rewrites requests or replies wraps `tools` or `call`.
 pub(crate) trait ToolServer: Send + Sync + 'static {
-    type Identity: Clone + Send + Sync + 'static;
-
-    /// The SDK refuses the batches that 2025-03-26 requires, so that revision is not on offer.
-    const REVISIONS: &'static [ProtocolVersion] =
-        &[ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25, ProtocolVersion::V_2026_07_28];
+    type Identity: Send + Sync + 'static;
 
     /// Decides who is calling, once for each message.
     fn admit(&self, caller: &Caller) -> Result<Self::Identity, Denial>;

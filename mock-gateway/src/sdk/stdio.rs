@@ -6,7 +6,6 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use super::ToolServer;
 use super::handler::Handler;
 use crate::control::{absolute, this_program};
 use crate::{Error, Options};
@@ -25,7 +24,7 @@ pub(super) fn command(options: &Options) -> Result<Vec<PathBuf>, Error> {
     Ok(command)
 }
 
-pub(super) async fn serve<S: ToolServer>(handler: Handler<S>) -> Result<(), Error> {
+pub(super) async fn serve(handler: Handler) -> Result<(), Error> {
     let server = handler.server.clone();
     let (replies_in, replies_out) = tokio::io::duplex(PIPE_BYTES);
     let answering = async {
