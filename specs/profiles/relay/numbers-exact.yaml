@@ -29,7 +29,11 @@ steps:
         else: "='Changed on the way in: ' + differences({'value': value}, got).join('; ')"
   - if: item == 'results'
     call: mirror_reply
-    args: {base64: "=toBase64(toJson({'result': {'content': [], 'structuredContent': {'value': value, 'n': 1}}}))"}
+    args:
+      base64: >-
+        =toBase64(toJson({'result': {
+          'content': [{'type': 'text', 'text': 'A value.'}], 'structuredContent': {'value': value, 'n': 1}
+        }}))
     expect: [res.outcome == 'ok']
   - if: item == 'results'
     require:
