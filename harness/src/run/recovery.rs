@@ -12,7 +12,7 @@ use super::session::Session;
 use super::verdict::{Death, Failure, Halt, Verdict};
 use crate::client::{Connection, Exchange, Request, Transport};
 use crate::rule::{Builtin, Rule};
-use crate::wire::End;
+use crate::wire::{End, run_command};
 
 const MOST_RESTARTS: u32 = 25;
 
@@ -114,6 +114,15 @@ impl Session<'_> {
         }
         self.record(Finding::new(rule, tool.unwrap_or(SERVER), Verdict::Fail(failure.into())));
         Some(why)
+    }
+
+    /// Runs the target's command that undoes writes. If that fails, the run ends.
+    pub async fn reset(&self) {
+        if let Some(reset) = &self.client.target().commands.reset
+            && let Err(why) = run_command(reset, b"").await
+        {
+            self.cut_short(why);
+        }
     }
 
     /// Brings the server back if that is ours to do. If not, the run ends.

@@ -148,10 +148,11 @@ impl<'r> Session<'r> {
 
     /// Whether the rule has what it needs. If not, its result says so.
     pub fn admit(&self, rule: &Arc<Rule>) -> bool {
-        let lack = self.lack(&rule.needs).or_else(|| {
-            let is_about_the_server = rule.each.is_none() && rule.on.is_none();
-            rule.when.as_ref().filter(|_| is_about_the_server).and_then(|when| check::unless_applies(when, &self.scope))
-        });
+        // A scenario's `when` is about each of its subjects, and an invariant's about each exchange.
+        let is_about_the_server = !rule.is_scenario() && rule.on.is_none();
+        let lack = self
+            .lack(&rule.needs)
+            .or_else(|| is_about_the_server.then(|| Verdict::unless_applies(rule, &self.scope))?);
         lack.map(|verdict| self.record(Finding::new(rule, NO_SUBJECT, verdict))).is_none()
     }
 

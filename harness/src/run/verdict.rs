@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::misbinding::Doubt;
 use crate::client::{Exchange, Unsent};
-use crate::rule::Check;
 use crate::rule::cel::{EvalError, Scope};
+use crate::rule::{Check, Rule};
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
@@ -80,6 +80,16 @@ impl Verdict {
             values: expression.explain(scope),
             ..Failure::saying(error)
         }))
+    }
+
+    /// The verdict of a rule whose `when` does not hold.
+    pub fn unless_applies(rule: &Rule, scope: &Scope) -> Option<Self> {
+        let when = rule.when.as_ref()?;
+        match when.holds(scope) {
+            Ok(true) => None,
+            Ok(false) => Some(Self::NotApplicable(format!("only where {}", when.source))),
+            Err(error) => Some(Self::unworkable(&error, scope, Self::Error)),
+        }
     }
 
     /// The first check that does not hold, as a failure.

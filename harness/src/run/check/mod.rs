@@ -13,10 +13,10 @@ mod unit;
 use case::{Case, Phase};
 
 use super::session::Session;
-use super::verdict::{Halt, Verdict};
+use super::verdict::Halt;
 use super::{Event, fuzz};
 use crate::rule::Steps;
-use crate::rule::cel::{Expression, Scope};
+use crate::rule::cel::Scope;
 use unit::{Lane, Unit};
 
 pub async fn run(session: &Session<'_>) {
@@ -52,14 +52,5 @@ pub async fn prelude(session: &Session<'_>, steps: &Steps) -> Result<Scope, Stri
         Err(Halt::Decided(verdict) | Halt::Discard(verdict)) => Err(verdict.into_message()),
         Err(Halt::Died(death)) => Err(death.how),
         Err(Halt::Stopped) => Err("interrupted".into()),
-    }
-}
-
-/// The verdict of a rule whose `when` does not hold.
-pub fn unless_applies(when: &Expression, scope: &Scope) -> Option<Verdict> {
-    match when.holds(scope) {
-        Ok(true) => None,
-        Ok(false) => Some(Verdict::NotApplicable(format!("only where {}", when.source))),
-        Err(error) => Some(Verdict::unworkable(&error, scope, Verdict::Error)),
     }
 }

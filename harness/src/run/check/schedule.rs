@@ -11,7 +11,6 @@ use crate::run::Event;
 use crate::run::ledger::Finding;
 use crate::run::session::Session;
 use crate::run::verdict::{Death, Failure, Verdict};
-use crate::wire::run_command;
 
 pub async fn together(session: &Session<'_>, mut waiting: VecDeque<&Unit<'_>>) {
     while !waiting.is_empty() && !session.is_stopped() {
@@ -73,10 +72,8 @@ async fn investigate(session: &Session<'_>, death: Death, cut_off: Vec<&Unit<'_>
 pub async fn alone(session: &Session<'_>, unit: &Unit<'_>) -> bool {
     let (finding, died) = attempt(session, unit).await;
     conclude(session, finding);
-    if let Some(reset) = session.client.target().commands.reset.as_ref().filter(|_| unit.lane == Lane::Writes)
-        && let Err(why) = run_command(reset, b"").await
-    {
-        session.cut_short(why);
+    if unit.lane == Lane::Writes {
+        session.reset().await;
     }
     died
 }

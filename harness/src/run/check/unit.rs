@@ -6,7 +6,7 @@ use gatevet_reports::NO_SUBJECT;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::{clearance, unless_applies};
+use super::clearance;
 use crate::rule::Rule;
 use crate::rule::cel::{Datum, Scope};
 use crate::run::ledger::{Finding, SERVER};
@@ -93,7 +93,7 @@ fn unit<'s>(session: &'s Session, rule: &Arc<Rule>, entry: Option<Datum>) -> Res
     let called = clearance::named_tools(session, rule);
     let mut subject = name.or_else(|| called.first().cloned()).unwrap_or(SERVER.into());
     let halted = |subject: &str, verdict| Box::new(Finding::new(rule, subject, verdict));
-    if let Some(verdict) = rule.when.as_ref().and_then(|when| unless_applies(when, &scope)) {
+    if let Some(verdict) = Verdict::unless_applies(rule, &scope) {
         return Err(halted(&subject, verdict));
     }
     if let Some(given) = &rule.subject {

@@ -37,7 +37,6 @@ use super::Event;
 use super::session::Session;
 use crate::generate::rng;
 use crate::rule::{Rule, Validity};
-use crate::wire::run_command;
 
 /// With a duration, the tools take turns of this many random calls at most, and in the first round at least.
 const LONGEST_TURN: u64 = 2000;
@@ -89,8 +88,9 @@ pub async fn run(session: &Session<'_>, options: &Fuzz) {
     };
     session.run.interrupt.run_until_cancelled(work).await;
     engine.finish(options.folder.as_deref());
-    reset(session, own.iter().any(|subject| subject.writes) || has_stateful && subjects.values().any(|it| it.writes))
-        .await;
+    if subjects.values().any(|subject| subject.writes) {
+        session.reset().await;
+    }
 }
 
 async fn for_cases(engine: &mut Engine<'_>, own: &[&Subject], has_stateful: bool, mode: Mode, cases: u64) {
@@ -177,13 +177,7 @@ pub async fn sample(session: &Session<'_>) {
     };
     session.run.interrupt.run_until_cancelled(work).await;
     engine.finish(None);
-    reset(session, subjects.values().any(|subject| subject.writes)).await;
-}
-
-async fn reset(session: &Session<'_>, has_written: bool) {
-    if let Some(reset) = session.client.target().commands.reset.as_ref().filter(|_| has_written)
-        && let Err(why) = run_command(reset, b"").await
-    {
-        session.cut_short(why);
+    if subjects.values().any(|subject| subject.writes) {
+        session.reset().await;
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+const LONGEST_STRIDE: usize = 7;
+
 /// Grows while replies are prompt and halves when they are not, so that waiting in a busy server's queue never
 /// looks like a timeout.
 pub struct Window {
@@ -21,7 +23,9 @@ impl Window {
 
     pub fn observe(&mut self, latency: Duration) {
         if latency < self.prompt {
-            self.size = self.most.min(self.size + 1);
+            // So many calls like this one could wait their turn and still be prompt.
+            let room = self.prompt.div_duration_f32(latency) as usize;
+            self.size = self.most.min(self.size + room.min(LONGEST_STRIDE));
         } else if latency > self.prompt * 2 {
             self.size = self.size.div_ceil(2);
         }

@@ -1,20 +1,23 @@
 //! Judges every exchange by the invariants and the built-in checks.
 
+mod builtin;
+mod seen;
+mod settle;
+
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use gatevet_reports::NO_SUBJECT;
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::input::{Breach, Broken, Input};
+use super::input::Input;
 use super::ledger::{Finding, SERVER};
 use super::session::Session;
 use super::verdict::{Failure, Verdict};
-use crate::client::{Exchange, shape};
+use crate::client::Exchange;
 use crate::generate::Checker;
-use crate::rule::cel::{self, Datum, Fields, Record, Scope};
+use crate::rule::cel::Scope;
 use crate::rule::{Builtin, On, Rule, Validity};
 use crate::wire::{Flaw, FlawKind};
 
@@ -199,125 +202,15 @@ impl Session<'_> {
                 return Verdict::of_checks(&rule.expect, &scope);
             }
         }
-        let problem =
-            if rule.builtin == Some(Builtin::Shape) { misshapen(exchange) } else { self.misfit(watch, exchange) };
-        match problem {
-            Some(Some(problem)) => Verdict::Fail(Failure::saying(problem).into()),
-            Some(None) => Verdict::Pass,
-            None => Verdict::NotApplicable(String::new()),
-        }
+        let judged = match rule.builtin {
+            Some(Builtin::Shape) => builtin::shape(exchange),
+            _ => self.output_schema(watch, exchange).and_then(|schema| builtin::output(schema, exchange)),
+        };
+        judged.unwrap_or(Verdict::NotApplicable(String::new()))
     }
 
-    /// How the structured content breaks the output schema. None where there is nothing to compare.
-    fn misfit(&self, watch: &Watch, exchange: &Exchange) -> Option<Option<String>> {
+    fn output_schema<'w>(&self, watch: &'w Watch, exchange: &Exchange) -> Option<&'w Checker> {
         let declared = || self.tools.get(exchange.tool()?)?.definition.get("outputSchema").filter(|it| it.is_object());
-        let schema = watch.output_schema.get_or_init(|| Checker::new(declared()?).ok()).as_ref()?;
-        let given = exchange.result().get("structuredContent").filter(|content| exchange.is_ok() || !content.is_null());
-        let Some(content) = given else {
-            // A refusal owes none.
-            return Some(
-                exchange.is_ok().then(|| "the tool has an output schema, but gave no structuredContent".into()),
-            );
-        };
-        let first = schema.problems(content)?.into_iter().next();
-        Some(first.map(|(pointer, problem)| format!("structuredContent{pointer} breaks the output schema: {problem}")))
-    }
-
-    fn exchange_scope(
-        &self,
-        exchange: &Arc<Exchange>,
-        input: Input,
-        data: Option<Value>,
-        args: Option<Value>,
-    ) -> Scope {
-        let (exchange, secrets) = (Arc::clone(exchange), Arc::clone(self.client.secrets()));
-        let tool = exchange.tool().and_then(|name| self.tools.get(name)).map(|tool| tool.datum.clone());
-        let breach = if let Input::Broken(breach) = input { Some(Arc::clone(breach)) } else { None };
-        let reply = Record::new(cel::Reply { exchange: Arc::clone(&exchange), data, secrets });
-        Scope::inside(&self.scope).with_fields(Record::new(Seen { exchange, reply, tool, args, breach }))
-    }
-
-    /// Records what was only counted, and what belongs to no one exchange.
-    pub(super) fn settle_oracles(&self) {
-        let oracles = &self.oracles;
-        let pass = |rule: Option<&Arc<Rule>>, subject: &str, cases: u64| {
-            if let Some(rule) = rule.filter(|_| cases > 0) {
-                self.record(Finding { cases, ..Finding::new(rule, subject, Verdict::Pass) });
-            }
-        };
-        self.client.strays().iter().filter_map(|flaw| oracles.of_flaw(flaw, None)).for_each(|it| self.record(it));
-        let general =
-            FLAWS.map(|(_, builtin)| builtin).into_iter().chain([Builtin::SurvivesMessage, Builtin::AnswersMessage]);
-        general.for_each(|builtin| pass(oracles.builtin(builtin), SERVER, oracles.exchanges.load(Relaxed)));
-        let watches: Vec<_> = oracles.tools.lock().values().chain(oracles.methods.lock().values()).cloned().collect();
-        for watch in &watches {
-            watch.tallies.iter().for_each(|it| pass(Some(&it.rule), &watch.subject, it.passes.load(Relaxed)));
-            for builtin in [Builtin::SurvivesCall, Builtin::AnswersCall].into_iter().filter(|_| watch.is_tool) {
-                pass(oracles.builtin(builtin), &watch.subject, watch.answered.load(Relaxed));
-            }
-        }
-        for rule in oracles.rules.iter().filter(|rule| !self.has_result(rule) && !self.is_stopped()) {
-            let mut tallies = watches.iter().flat_map(|watch| &watch.tallies);
-            let was_skipped = tallies.any(|it| Arc::ptr_eq(&it.rule, rule) && it.was_skipped.load(Relaxed));
-            self.record(Finding::new(rule, NO_SUBJECT, self.unexercised(rule, was_skipped)));
-        }
-    }
-
-    fn unexercised(&self, rule: &Rule, was_skipped: bool) -> Verdict {
-        let is_about_calls = rule.on.as_ref().is_none_or(|on| on.method.is_none());
-        let has_output_schema = self.client.tools.iter().any(|tool| tool["outputSchema"].is_object());
-        if is_about_calls && self.tools.is_empty() {
-            Verdict::NotApplicable("the server has no tools".into())
-        } else if rule.builtin == Some(Builtin::OutputSchema) && !has_output_schema {
-            Verdict::NotApplicable("no tool has an output schema".into())
-        } else if was_skipped {
-            Verdict::NotApplicable("it applied to no exchange".into())
-        } else if is_about_calls {
-            Verdict::Untested(
-                "no call of its kind was made: give `examples` in the target file, or pass --allow-tool".into(),
-            )
-        } else {
-            Verdict::Untested("no exchange of its kind took place".into())
-        }
-    }
-}
-
-/// What is wrong with the result's shape or a notification's. None where there is neither.
-fn misshapen(exchange: &Exchange) -> Option<Option<String>> {
-    // What answers a notification is wrong in any shape.
-    let result = if exchange.id.is_null() { &Value::Null } else { exchange.result() };
-    let revision = exchange.revision.as_str();
-    let mut notifications = exchange.reply.others.iter().filter(|message| message.is_notification()).peekable();
-    (result.is_object() || notifications.peek().is_some()).then(|| {
-        let of_result = result.is_object().then(|| shape::result_problem(revision, &exchange.request.method, result));
-        of_result.flatten().or_else(|| notifications.find_map(|it| shape::notification_problem(revision, &it.value)))
-    })
-}
-
-/// An invariant's variables.
-struct Seen {
-    exchange: Arc<Exchange>,
-    reply: Record,
-    tool: Option<Datum>,
-    args: Option<Value>,
-    breach: Option<Arc<Breach>>,
-}
-
-impl Fields for Seen {
-    fn names(&self) -> &'static [&'static str] {
-        &["res", "req", "tool", "args", "input"]
-    }
-
-    fn field(&self, name: &str) -> Datum {
-        match (name, &self.breach) {
-            ("res", _) => self.reply.clone().into(),
-            ("req", _) => Record::new(cel::Request(Arc::clone(&self.exchange))).into(),
-            ("tool", _) => self.tool.clone().unwrap_or_else(|| Value::Null.into()),
-            ("args", _) => self.args.as_ref().unwrap_or(self.exchange.arguments()).into(),
-            (_, None) => json!({}).into(),
-            (_, Some(breach)) => {
-                Record::new(Broken { breach: Arc::clone(breach), exchange: Arc::clone(&self.exchange) }).into()
-            }
-        }
+        watch.output_schema.get_or_init(|| Checker::new(declared()?).ok()).as_ref()
     }
 }
