@@ -15,7 +15,9 @@ pub fn mistyped(valid: &Value) -> Vec<Value> {
         Value::String(_) | Value::Null => json!(1),
         other => json!(other.to_string()),
     };
-    vec![converted, json!(null), json!([valid]), json!({}), json!(true), json!(1.5), json!(0), json!("")]
+    // To JavaScript's coercion, a list of one number is that number.
+    let listed = vec![valid.clone(); if valid.is_number() { 2 } else { 1 }];
+    vec![converted, json!(null), listed.into(), json!({}), json!(true), json!(1.5), json!(0), json!("")]
 }
 
 /// Values to stand for `valid` that fail on something else.

@@ -40,6 +40,7 @@ pub use violate::Violation;
 /// Values built in search of a first valid one, and of each later one.
 const FIRST_ATTEMPTS: usize = 400;
 const ATTEMPTS: usize = 24;
+const MOST_FILLED: usize = 64;
 
 /// The same stream on every platform.
 pub type Rng = rand::rngs::Xoshiro256PlusPlus;
@@ -155,6 +156,17 @@ impl Generator {
         }
         let given = examples.iter().chain(forms.iter().flat_map(|form| &form.seeds)).cloned();
         distinct(given.chain([typical, full]).filter(|seed| self.is_valid(seed)))
+    }
+
+    /// `base` with a typical value for each member that it lacks and may have. None if there is no such member.
+    pub fn fullest(&self, base: &Value) -> Option<Value> {
+        let Body::Object(members) = &self.space.form_of(self.space.root, base)?.body else { return None };
+        let (rng, mut full) = (&mut Rng::seed_from_u64(0), base.clone());
+        for key in members.named.keys().filter(|key| base.get(key).is_none()).take(MOST_FILLED) {
+            let member = Draw::new(&self.space, rng, Style::Typical).member(members, key);
+            full = Some(json::with_member(&full, key, member)).filter(|with| self.is_valid(with)).unwrap_or(full);
+        }
+        (full != *base).then_some(full)
     }
 
     /// The minimal value, and then each edge alone.

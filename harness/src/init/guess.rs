@@ -57,6 +57,7 @@ fn text<'a>(value: &'a Value, key: &str) -> &'a str {
 pub fn tools<'a>(
     wanted: &IndexMap<&'a str, &LogicalTool>,
     listed: &'a [Value],
+    meaning: impl Fn(&str) -> &'a str,
     may_bind: impl Fn(&str, &str) -> bool,
 ) -> HashMap<&'a str, &'a Value> {
     let (same, others): (Vec<_>, Vec<_>) = listed.iter().partition(|tool| wanted.contains_key(text(tool, "name")));
@@ -74,7 +75,16 @@ pub fn tools<'a>(
             (&arguments.join(" "), 1.0),
         ])
     });
-    let may_pair = |i: usize, j: usize| may_bind(open[i].0, text(others[j], "name"));
+    // Descriptions alone prove little: all the tools of a database speak of databases.
+    let may_pair = |i: usize, j: usize| {
+        let ((logical, wanted), name, schema) = (open[i], text(others[j], "name"), &others[j]["inputSchema"]);
+        let shares_a_word = words(&[(logical, 1.0)]).keys().any(|word| words(&[(name, 1.0)]).contains_key(word));
+        let shares_an_argument = || {
+            wanted.arguments.iter().any(|argument| schema["properties"].get(argument).is_some())
+                || !arguments(&wanted.arguments, &meaning, schema).is_empty()
+        };
+        may_bind(logical, name) && (shares_a_word || shares_an_argument())
+    };
     let pairs = pair(&of_logical.collect::<Vec<_>>(), &of_listed.collect::<Vec<_>>(), LEAST_TOOL_LIKENESS, may_pair);
     found.extend(pairs.into_iter().map(|(i, j)| (*open[i].0, others[j])));
     found

@@ -7,6 +7,7 @@ mod settings;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use gatevet_reports::counted;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -135,7 +136,7 @@ fn bindings(page: &mut Page, client: &Client, profiles: &[&Profile]) -> Vec<Stri
         false => client.guard.effect(name) != Effect::Read || !profiles().any(|it| it.writes.matches(logical)),
     };
     let meaning = |name: &str| profiles().find_map(|it| it.arguments.get(name)).map_or("", String::as_str);
-    let found = guess::tools(&wanted, &client.tools, may_bind);
+    let found = guess::tools(&wanted, &client.tools, meaning, may_bind);
     let (mut lines, mut guessed, mut missing) = (Vec::new(), 0, Vec::new());
     for (logical, described) in &wanted {
         let Some((tool, name)) = found.get(logical).and_then(|tool| Some((tool, tool["name"].as_str()?))) else {
@@ -165,7 +166,8 @@ fn bindings(page: &mut Page, client: &Client, profiles: &[&Profile]) -> Vec<Stri
     lines.into_iter().for_each(|line| page.line(line));
     missing.iter().for_each(|logical| page.line(format!("  # {logical}: {{tool: ...}}  # {}", wanted[logical].about)));
     let remarks = [
-        (guessed > 0).then(|| format!("The bindings of {guessed} tools are guesses: check each line that says so.")),
+        (guessed > 0)
+            .then(|| format!("There are guesses for {}: check each line that says so.", counted(guessed, "tool"))),
         (!missing.is_empty()).then(|| format!("No tool looks like {}.", missing.join(", "))),
     ];
     remarks.into_iter().flatten().collect()

@@ -1,6 +1,7 @@
 //! Arguments that a tool accepts. A rule changes one thing in them, so that a refusal proves what it is taken to prove.
 
 use std::collections::HashMap;
+use std::iter::once_with;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -57,7 +58,10 @@ impl Session<'_> {
         };
         let connection = self.connection_to(tool).await.map_err(Halt::error)?;
         let patience = Some(PATIENCE.min(self.client.target().timeout()));
-        for arguments in generator.seeds(&[]).into_iter().take(MOST_TRIES) {
+        let seeds = generator.seeds(&[]);
+        // A tool may need an argument that its schema calls optional.
+        let fullest = once_with(|| generator.fullest(seeds.last()?)).flatten();
+        for arguments in seeds.iter().take(MOST_TRIES).cloned().chain(fullest) {
             let request = Request { patience, may_give_up: true, ..Request::call(&tool.name, arguments) };
             let exchange = self.send(&connection, request, None).await?;
             self.ensure_answered(&exchange, None).await?;

@@ -89,3 +89,12 @@ fn bindings_are_guessed_but_never_make_a_read_of_a_write() {
     assert!(expected.iter().all(|part| written.contains(part)), "{written}");
     scratch.run(&["lint"]).exits(0);
 }
+
+#[test]
+fn a_description_alone_makes_no_guess() {
+    let mut listing = reader("list_databases");
+    listing["description"] = "Lists each SQL database, and returns them as rows".into();
+    let (fake, scratch) = (Fake::plain(Over::Http, vec![listing]), Scratch::new());
+    scratch.run(&fake.aim(&["init", "--profile", "scada"])).exits(0);
+    assert!(scratch.read("gatevet.yaml").contains("# db_query: {tool: ...}"));
+}

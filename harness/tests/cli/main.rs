@@ -23,4 +23,5 @@ mod reports;
 mod scada;
 mod support;
 mod tls;
+mod tools;
 mod wiki;

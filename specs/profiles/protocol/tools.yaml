@@ -42,7 +42,11 @@ steps:
   # All are sent before any is judged, as any of them may end the server.
   - for: {index: [0, 1, 2, 3]}
     send: {jsonrpc: "2.0", id: =unique + string(index), method: tools/call, params: "=merge(no_params, calls[index].params)"}
+  # The first that was not refused is sent again, so that the failure shows its exchange.
   - for: {index: [0, 1, 2, 3]}
+    steps:
+      - if: results[index].outcome != 'refused'
+        send: {jsonrpc: "2.0", id: =unique, method: tools/call, params: "=merge(no_params, calls[index].params)"}
     expect:
       - that: results[index].outcome == 'refused'
         else: >-

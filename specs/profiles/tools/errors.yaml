@@ -9,14 +9,7 @@ expect:
   - that: res.outcome != 'broken'
     else: "='an internal error: ' + res.message"
   # A success may rightly quote a trace, as a log or a file does.
-  - that: |-
-      res.outcome == 'ok' && !res.text.startsWith('Error') || !res.message.matches(r'''(?x)
-        Traceback\ \(most\ recent | \n\s+at\ [^\n]+:[0-9]+ | goroutine\ [0-9]+\ \[ | panicked\ at | runtime\ error:
-        | (Type|Reference|Range|Key|Index|Attribute|Name|ZeroDivision|Overflow|Recursion|Assertion|UnboundLocal)Error(:|\()
-        | Unicode(En|De)codeError | (NullPointer|NullReference|ClassCast|IndexOutOf[A-Za-z]+)Exception
-        | Cannot\ (read|set)\ propert | is\ not\ (a\ function|iterable|subscriptable) | Maximum\ call\ stack
-        | object\ has\ no\ attribute | index\ out\ of\ range | unhashable\ type | unsupported\ operand
-        | maximum\ recursion\ depth | int\ too\ (large|big)\ to\ convert''')
+  - that: res.outcome == 'ok' && !res.text.startsWith('Error') || !res.message.matches(exception_pattern)
     else: "='a stack trace or language exception: ' + res.message"
 ---
 format: 1
@@ -39,8 +32,9 @@ level: should
 why: A model that is told only that a call failed repeats it, or gives up on a task that one change would save.
 fix: Say what was wrong, and what to send or call instead. If the failure will pass, say to try again, and when.
 on: {outcome: refused}
-# A trace is a matter for tools.no-internal-errors.
-when: "!res.message.matches(r'Traceback \\(most recent|\\n +at [^\\n]+:[0-9]+')"
+# A trace, and an exception on valid input, are matters for tools.no-internal-errors.
+when: >-
+  !res.message.matches(has(input.keyword) ? r'Traceback \(most recent|\n +at [^\n]+:[0-9]+' : exception_pattern)
 expect:
   - that: >-
       !res.message.matches(r'(?i-u)^([\s.:!]|an?\b|error|failed|failure|unknown|unexpected|internal|occurred|something|went|wrong|bad|invalid|request|input|params|arguments|tool|call|execution|operation)*$')

@@ -14,6 +14,8 @@ let:
     : input.value == null ? 'took null as absent'
     : input.keyword in ['type', 'anyOf', 'oneOf'] && !(type(input.value) in [list, map])
       && !(input.value == 1.5 && toJson(input.schema).contains('"integer"')) ? 'coerced a scalar'
+    : input.keyword == 'type' && type(input.value) == list && size(input.value) < 2
+      && input.schema.?type.orValue('') in ['integer', 'number'] ? 'read a list as a number'
     : input.keyword.matches('^(max|min|exclusive)') && (
       res.text.matches(r'(?i-u)\b(clamp|capp|truncat|lowered|raised|reduced|adjusted|limited to)')
       || input.keyword in ['maximum', 'minimum'] && cel.bind(name, input.pointer.split('/').reverse()[0],

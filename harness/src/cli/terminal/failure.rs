@@ -37,10 +37,8 @@ pub fn show(results: &[&RuleResult], text: &RuleText, is_grave: bool) {
     }
     let shown = if is_grave { OTHERS_SHOWN } else { 2 };
     for other in others.iter().take(shown) {
-        row(
-            "also on",
-            &shortened(&format!("{}: {}", subject(other), other.message.lines().next().unwrap_or_default()), 160),
-        );
+        let message = other.message.split_whitespace().collect::<Vec<_>>().join(" ");
+        row("also on", &shortened(&format!("{}: {message}", subject(other)), 160));
     }
     if others.len() > shown {
         row("", &format!("and {} more, which --report lists", others.len() - shown));

@@ -25,8 +25,8 @@ pub struct Trial {
 }
 
 pub async fn run(session: &Session<'_>, unit: &Unit<'_>) -> Result<Trial, Death> {
-    let mut runner =
-        Runner { session, unit, scope: Arc::clone(&unit.scope), cases: 0, notes: BTreeMap::new(), last: None };
+    let (cases, notes, last, prepared) = Default::default();
+    let mut runner = Runner { session, unit, scope: Arc::clone(&unit.scope), cases, notes, last, prepared };
     let outcome = if unit.lane <= Lane::Alone {
         // It leaves nothing to clean up, so it need not reach the end of its step.
         session.run.interrupt.run_until_cancelled(runner.all_cases()).await.unwrap_or(Err(Halt::Stopped))
@@ -63,6 +63,8 @@ struct Runner<'a> {
     cases: u64,
     notes: BTreeMap<String, Value>,
     last: Option<Arc<Exchange>>,
+    /// The exchanges of `prepare`, which show the failure of a case that sent nothing itself.
+    prepared: Vec<Arc<Exchange>>,
 }
 
 impl Runner<'_> {
@@ -109,7 +111,7 @@ impl Runner<'_> {
             failure.doubts = doubts;
             attach(failure, &self.unit.subject, &Drawn::new(), &exchanges);
         }
-        (self.scope, self.last) = (Arc::new(scope), exchanges.last().cloned());
+        (self.scope, self.last, self.prepared) = (Arc::new(scope), exchanges.last().cloned(), exchanges);
         ran
     }
 
@@ -139,7 +141,12 @@ impl Runner<'_> {
             (Err(Halt::Decided(mut verdict)), _) => {
                 if let Some(failure) = verdict.failure_mut() {
                     failure.doubts = doubts;
-                    attach(failure, &self.unit.subject, drawn, &exchanges);
+                    attach(
+                        failure,
+                        &self.unit.subject,
+                        drawn,
+                        if exchanges.is_empty() { &self.prepared } else { &exchanges },
+                    );
                 }
                 Err(Halt::Decided(verdict))
             }

@@ -1,0 +1,70 @@
+//! The `tools` and `protocol` profiles on habits of real servers that the bundled ones do not have.
+
+use serde_json::{Value, json};
+
+use crate::check::check;
+use crate::fake::{Fake, Over, Turn, reader};
+use crate::support::{Scratch, results};
+
+/// A server whose one tool, `count`, takes an optional integer `n`.
+fn counting(answer: fn(&mut Turn, Value) -> std::io::Result<bool>) -> Fake {
+    let mut tool = reader("count");
+    tool["inputSchema"]["properties"] = json!({"n": {"type": "integer"}});
+    Fake::new(Over::Http, vec![tool], move |turn| {
+        Ok(turn.calls("count") && answer(turn, turn.arguments()["n"].clone())?)
+    })
+}
+
+fn failed(fake: &Fake, command: &str, rules: &str) -> Vec<String> {
+    let scratch = Scratch::new();
+    scratch.run(&fake.aim(&[command, "--rule", rules, "--seed", "1", "--report", "r.json"]));
+    let report = scratch.json("r.json");
+    let failures = report["results"].as_array().unwrap().iter().filter(|result| result["status"] == "fail");
+    failures.map(|result| result["rule"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn javascripts_coercion_to_a_number_is_lenient_and_taking_any_list_is_wrong() {
+    let coercing = counting(|turn, n| match n {
+        Value::Array(items) if items.len() < 2 => turn.data(json!({})),
+        Value::Null => turn.data(json!({})),
+        n if n.as_f64().is_some_and(|n| n.fract() == 0.0) => turn.data(json!({})),
+        _ => turn.refuse("`n` must be an integer"),
+    });
+    let careless = counting(|turn, n| if n.is_object() || n == 1.5 { turn.refuse("no") } else { turn.data(json!({})) });
+    for command in ["check", "fuzz"] {
+        assert_eq!(failed(&coercing, command, "tools.rejects-invalid*"), ["tools.rejects-invalid.leniency"]);
+        assert_eq!(failed(&careless, command, "tools.rejects-invalid*")[0], "tools.rejects-invalid");
+    }
+}
+
+#[test]
+fn an_exception_on_valid_input_is_one_finding() {
+    let throwing = counting(|turn, n| match n {
+        Value::Number(_) => turn.refuse(if n == 0 { "rows.push is not a function" } else { "Try another `n`" }),
+        _ => turn.refuse("Give an integer as `n`"),
+    });
+    assert_eq!(failed(&throwing, "fuzz", "tools.*errors*"), ["tools.no-internal-errors"]);
+}
+
+#[test]
+fn an_example_is_found_where_an_optional_argument_is_needed() {
+    let fake = counting(|turn, n| if n.is_null() { turn.refuse("`n` is missing") } else { turn.data(json!({})) });
+    check(&fake, "each: tools\nsteps: [{expect: [has(example.n)]}]").0.exits(0).says("1 passed");
+}
+
+#[test]
+fn a_failure_shows_the_exchange_that_was_judged() {
+    let fake = Fake::new(Over::Http, vec![reader("look")], |turn| {
+        Ok(turn.request["method"] == "tools/call" && turn.request["params"] == json!({}) && turn.error(-32603)?)
+    });
+    let last_request =
+        |result: &Value| result["evidence"]["exchanges"].as_array()?.last()?["request"].as_str().map(String::from);
+    let scratch = Scratch::new();
+    scratch.run(&fake.aim(&["check", "--rule", "protocol.malformed-call-refused", "--report", "r.json"]));
+    let shown = last_request(results(&scratch.json("r.json"), "protocol.malformed-call-refused")[0]);
+    assert!(shown.unwrap().contains(r#""params":{}"#));
+    let (_, result) =
+        check(&fake, "prepare: [{call: look, save: {first: =res}}]\nsteps: [{expect: [first.text == '']}]");
+    assert!(last_request(&result).unwrap().contains("look"));
+}
