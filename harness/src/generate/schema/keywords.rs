@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::quoted;
 use super::shape::{Kinds, Shape, Span};
 use crate::generate::scalar::{Format, Limit, Numbers, Pattern, Texts};
 
@@ -57,11 +58,12 @@ pub fn flat(keywords: &Keywords, formats: Formats) -> Shape {
     let list = |keyword| keywords.get(keyword).and_then(Value::as_array).cloned();
     let typed = keywords.get("type").map(kinds);
     let format = keywords.get("format").and_then(Value::as_str).filter(|_| formats != Formats::Ignored);
+    let examples = list("examples").or_else(|| keywords.get("description")?.as_str().map(quoted::examples));
     let mut shape = Shape {
         barred: typed.map(Kinds::complement).unwrap_or_default(),
         meant: typed.unwrap_or(Kinds(keywords.keys().fold(0, |all, keyword| all | subject(keyword).0))),
         listed: keywords.get("const").map(|only| vec![only.clone()]).or_else(|| list("enum")),
-        seeds: keywords.get("default").cloned().into_iter().chain(list("examples").unwrap_or_default()).collect(),
+        seeds: keywords.get("default").cloned().into_iter().chain(examples.unwrap_or_default()).collect(),
         numbers: numbers(keywords).meet(&format.map(Numbers::of_format).unwrap_or_default()),
         texts: Texts {
             length: span(keywords, "minLength", "maxLength"),

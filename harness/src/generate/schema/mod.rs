@@ -7,6 +7,7 @@ mod expand;
 mod graph;
 mod keywords;
 mod negate;
+mod quoted;
 mod read;
 mod shape;
 mod space;

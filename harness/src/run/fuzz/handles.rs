@@ -21,7 +21,8 @@ const FILLERS: &str = "next start new the of by for to with data result item str
 ///
 /// `data` is the structured result, `content` holds links and embedded resources, and `args` are those sent, since
 /// some handles are chosen by the caller. Where there is no data, `text` has the words that look like handles, each
-/// under the word before it: "Opened ticket T-17." offers `/text/ticket/0`.
+/// under the word before it: "Opened ticket T-17." offers `/text/ticket/0`. `keys` are those of the maps in the data
+/// that are keyed by handle.
 pub fn offered_by(exchange: &Exchange) -> Value {
     let data = Some(exchange.data()).filter(|data| data.is_object() || data.is_array() || data.is_number());
     offered(exchange.arguments(), data, exchange.result().get("content"), &exchange.text())
@@ -31,7 +32,15 @@ fn offered(args: &Value, data: Option<&Value>, content: Option<&Value>, text: &s
     let is_link = |block: &&Value| block.get("uri").is_some() || block.get("resource").is_some();
     let links: Vec<_> = content.and_then(Value::as_array).into_iter().flatten().filter(is_link).collect();
     let words = if data.is_some_and(|data| !is_wrapped_text(data, text)) { Map::new() } else { words(text) };
-    json!({"args": args, "data": data, "content": links, "text": words})
+    json!({"args": args, "data": data, "content": links, "keys": data.map(keys), "text": words})
+}
+
+fn keys(data: &Value) -> Vec<&String> {
+    match data.as_object() {
+        Some(map) if map.keys().all(|key| is_opaque(key)) => map.keys().take(MAX_HANDLES).collect(),
+        Some(fields) => fields.values().flat_map(keys).collect(),
+        None => Vec::new(),
+    }
 }
 
 /// Some SDKs repeat a tool's text as the one field of its structured result.
@@ -183,6 +192,12 @@ mod tests {
         assert_eq!(offers("[{'name': 'users'}, {'name': 'pets'}]", "/text/name/1"), Some(json!("pets")));
         assert_eq!(offers("Allowed folders:\n/srv/a\n/srv/b", "/text/folders/1"), Some(json!("/srv/b")));
         assert_eq!(offers("It all went well", "/text/all"), None);
+    }
+
+    #[test]
+    fn a_map_that_is_keyed_by_handle_offers_its_keys() {
+        let data = json!({"files": {"q1.xlsx": 4860, "q2.xlsx": 512}, "sha256": "", "total": 2});
+        assert_eq!(offered(&json!({}), Some(&data), None, "")["keys"], json!(["q1.xlsx", "q2.xlsx"]));
     }
 
     #[test]

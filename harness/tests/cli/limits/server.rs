@@ -181,4 +181,9 @@ fn characters_that_a_report_shows() {
         let (_, result) = check(&fake, &format!("steps: [{{call: probe, args: {{a: {text}}}, expect: ['false']}}]"));
         result["evidence"]["exchanges"][0]["request"].as_str().unwrap().ends_with("}}")
     });
+    ends_at(1_000, |length| {
+        let (_, result) =
+            check(&fake, &format!("steps: [{{expect: [{{that: 'false', else: {}}}]}}]", "x".repeat(length)));
+        result["message"].as_str().unwrap().ends_with('x')
+    });
 }
