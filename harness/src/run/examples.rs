@@ -74,6 +74,6 @@ impl Session<'_> {
                 Outcome::Refused | Outcome::Broken => {}
             }
         }
-        Ok(Err(format!("no call that the tool accepts was found: {GIVE_ONE}")))
+        Ok(Err(format!("the tool accepted no made-up call: {GIVE_ONE}")))
     }
 }

@@ -68,3 +68,30 @@ fn a_failure_shows_the_exchange_that_was_judged() {
         check(&fake, "prepare: [{call: look, save: {first: =res}}]\nsteps: [{expect: [first.text == '']}]");
     assert!(last_request(&result).unwrap().contains("look"));
 }
+
+#[test]
+fn the_fuzzer_gets_into_tools_that_need_a_listed_file_and_one_of_its_sheets() {
+    let taking = |name, arguments: &[&str]| {
+        let mut tool = reader(name);
+        tool["inputSchema"]["properties"] = arguments.iter().map(|name| (*name, json!({"type": "string"}))).collect();
+        tool["inputSchema"]["required"] = json!(arguments);
+        tool
+    };
+    let both = ["path", "sheet"];
+    let tools = vec![
+        reader("list_books"),
+        taking("describe_book", &both[..1]),
+        taking("show_sheet", &both),
+        taking("read_range", &both),
+    ];
+    let fake = Fake::new(Over::Stdio, tools, |turn| match turn.request["params"]["name"].as_str() {
+        None => Ok(false),
+        Some("list_books") => turn.data(json!({"q1.xlsx": 4860})),
+        _ if turn.arguments()["path"] != "q1.xlsx" => turn.refuse("Give a listed `path`"),
+        Some("describe_book") => turn.data(json!({"sheets": [{"name": "Data", "used_range": "A1:B2"}]})),
+        _ if turn.arguments()["sheet"] != "Data" => turn.refuse("Give one of its sheets"),
+        _ => turn.data(json!({})),
+    });
+    Scratch::new().run(&fake.aim(&["fuzz", "--cases", "2"])).exits(0);
+    assert!(fake.calls("read_range").contains(&json!({"path": "q1.xlsx", "sheet": "Data"})));
+}

@@ -62,7 +62,7 @@ fn base<'v>(subject: &'v Subject, corpus: &'v Corpus) -> &'v Value {
 
 fn conclude(engine: &Engine, subject: &Subject, corpus: &Corpus) {
     if corpus.refuses_all && !engine.is_closed(&subject.name) {
-        excuse(engine.session, &subject.name, &format!("no call that the tool accepts was found: {GIVE_ONE}"));
+        excuse(engine.session, &subject.name, &format!("the tool accepted no made-up call: {GIVE_ONE}"));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds out which arguments take which handles. Names and shapes propose a link, and only the server confirms it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -54,14 +54,16 @@ struct Discovery<'e, 's> {
     sources: Vec<Source>,
     /// By the recipe that they build on.
     users: BTreeMap<usize, Vec<User<'s>>>,
+    /// By an argument's place, the source that some tool has accepted there.
+    confirmed: HashMap<String, usize>,
     /// The tools that are accepted with no handle.
     unlinked: Vec<User<'s>>,
 }
 
 pub async fn discover<'s>(engine: &mut Engine<'s>) -> Vec<Family<'s>> {
     let subjects = engine.player.subjects;
-    let mut discovery =
-        Discovery { engine, recipes: Vec::new(), sources: Vec::new(), users: BTreeMap::new(), unlinked: Vec::new() };
+    let (recipes, sources, users, confirmed, unlinked) = Default::default();
+    let mut discovery = Discovery { engine, recipes, sources, users, confirmed, unlinked };
     let mut candidates = Vec::new();
     // Writes go first, so that listings have something to show.
     for subject in subjects.values().rev() {
@@ -189,11 +191,15 @@ impl<'s> Discovery<'_, 's> {
 
     async fn try_links(&mut self, candidate: &mut Candidate<'s>) {
         let ranked: Vec<_> = candidate.slots.iter().map(|slot| self.ranked(candidate, slot)).collect();
-        // A tool may need several handles before it accepts any.
-        for least in [Fit::Thing, Fit::Name, Fit::Handle] {
-            let usual = ranked.iter().enumerate().filter(|(slot, _)| candidate.slots[*slot].is_usual);
-            let best = usual.filter_map(|(slot, all)| all.first().filter(|it| it.0 >= least).map(|it| (slot, it.1)));
-            let bindings: Vec<_> = best.collect();
+        // A tool may need several handles before it accepts any. The last resort is what its neighbours took.
+        for (least, imitates) in [(Fit::Thing, false), (Fit::Name, false), (Fit::Handle, false), (Fit::Name, true)] {
+            let best = |(index, slot): (usize, &Slot)| {
+                let confirmed = self.confirmed.get(&slot.place).copied().filter(|_| imitates);
+                let likeliest = ranked[index].first().filter(|(fit, _)| *fit >= least).map(|(_, source)| *source);
+                Some((index, confirmed.or(likeliest)?))
+            };
+            let usual = candidate.slots.iter().enumerate().filter(|(_, slot)| slot.is_usual);
+            let bindings: Vec<_> = usual.filter_map(best).collect();
             if candidate.working.is_none() && bindings.len() > 1 {
                 self.try_link(candidate, bindings, true).await;
             }
@@ -231,7 +237,10 @@ impl<'s> Discovery<'_, 's> {
         let (lead_in, call) = (before[shared..].to_vec(), call.clone());
         self.users.entry(recipe).or_default().push(User { subject, lead_in, call, shared, is_varied, is_final: false });
         let settled = if candidate.working.is_none() { &bindings[..] } else { &bindings[..1] };
-        settled.iter().for_each(|(slot, _)| candidate.links[*slot] += 1);
+        for (slot, source) in settled {
+            candidate.links[*slot] += 1;
+            self.confirmed.entry(candidate.slots[*slot].place.clone()).or_insert(*source);
+        }
         candidate.working.get_or_insert(bindings);
         self.harvest(candidate, played);
     }
