@@ -69,7 +69,7 @@ impl Baseline {
     pub fn apply(&self, report: &mut Report) {
         // Going by the day of the run lets a stored report be judged again with the same outcome.
         let started = report.started_at.parse().unwrap_or_else(|_| Timestamp::now());
-        let day = started.to_zoned(TimeZone::UTC).date();
+        let day = TimeZone::UTC.to_datetime(started).date();
         let entries = self.by_key();
         for result in &mut report.results {
             let entry = entries.get(&result.key()).copied();
@@ -155,7 +155,9 @@ fn day<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Date>
 }
 
 fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
-    let options = serde_saphyr::options! { with_snippet: false };
+    // Any number of entries may share one reason.
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
+    let options = serde_saphyr::options! { with_snippet: false, budget: budget };
     serde_saphyr::from_str_with_options(text, options)
         .map_err(|error| error.render_with_formatter(&serde_saphyr::UserMessageFormatter))
 }

@@ -42,7 +42,7 @@ fn is_within<T>(answer: Result<T, String>, limit: &str) -> bool {
 
 impl Ran {
     #[track_caller]
-    fn is_within(self, limit: &str) -> bool {
-        is_within(if self.code == Some(0) { Ok(()) } else { Err(self.stderr + &self.stdout) }, limit)
+    fn is_within(&self, limit: &str) -> bool {
+        is_within(if self.code == Some(0) { Ok(()) } else { Err(self.stderr.clone() + &self.stdout) }, limit)
     }
 }

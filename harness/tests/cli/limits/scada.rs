@@ -97,3 +97,13 @@ fn entries_and_characters_of_the_log() {
     ends_at(5000, |entries| oldest(entries - 1, 1) == "0");
     ends_at(2000, |length| oldest(1, length).len() == length);
 }
+
+#[test]
+fn size_of_a_change_of_configuration() {
+    let scratch = Scratch::new();
+    ends_at(MIB, |bytes| {
+        scratch.write("change", format!("\"{}\"", "x".repeat(bytes - 2)));
+        let change = std::fs::File::open(scratch.path("change")).unwrap();
+        Ran::of(scratch.command(&["mock-control", "configure", "changes"]).stdin(change)).is_within("1 MiB")
+    });
+}

@@ -1,5 +1,8 @@
 //! Decides what may be sent. A negative test is a real call on a gateway that fails it, so nothing goes around this.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
