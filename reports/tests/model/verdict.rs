@@ -112,3 +112,18 @@ fn grid_notes_are_laid_over_one_another() {
     let whole = json!({"guest": {"read": {"listed": true, "callable": false}, "write": {"listed": false}}});
     assert_eq!(json!(report.grid()), whole);
 }
+
+#[test]
+fn a_run_has_passed_when_it_would_exit_with_0() {
+    let passed = |status| plain([at(Level::Must, status)]).passed();
+    assert_eq!([Status::Pass, Status::Untested, Status::Fail, Status::Error].map(passed), [true, true, false, false]);
+}
+
+#[test]
+fn only_a_check_that_reached_its_server_is_said_to_have_called_no_tool() {
+    let called_no_tool = |adjust: fn(&mut Report)| report([], adjust).called_no_tool();
+    assert!(called_no_tool(|_| ()));
+    assert!(!called_no_tool(|report| report.servers[0].tool_calls = 1));
+    assert!(!called_no_tool(|report| report.servers.clear()));
+    assert!(!called_no_tool(|report| report.command = Command::Fuzz));
+}
