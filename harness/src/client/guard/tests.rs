@@ -139,3 +139,13 @@ fn a_plain_request_stays_on_the_origin_and_writes_only_with_leave() {
     assert_eq!(http("allow: {writes: true}", Method::POST, Some("/things")), "write 0");
     assert_eq!(http("allow: {writes: true}", Method::GET, Some("http://127.0.0.1:2/mcp")), "held");
 }
+
+#[test]
+fn a_name_says_that_its_tool_changes_something() {
+    for name in ["deleteRow", "row.delete", "get_and_close", "open_issue", "run_query", "list_then_merge"] {
+        assert!(changing_verb(name).is_some(), "{name}");
+    }
+    for name in ["get_commit", "list_open_issues", "get_run", "open_issues_list", "settings", "weather"] {
+        assert_eq!(changing_verb(name), None, "{name}");
+    }
+}
