@@ -3,18 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from common import (
-    Command,
-    Run,
-    free_port,
-    gatevet,
-    inert,
-    measure,
-    median,
-    program,
-    serving,
-    table,
-)
+from common import Command, Run, free_port, gatevet, inert, measure, median, program, serving, table
 
 ROUNDS = 5
 

@@ -53,6 +53,13 @@ def inert(*arguments: str | Path) -> list[str | Path]:
     return [program("node"), installed("GATEVET_SHARED", "bench/inert.js"), *arguments]
 
 
+def isolate() -> None:
+    """Goes on in a network that has only loopback, since supergateway listens on every interface."""
+    if "GATEVET_ISOLATED" not in os.environ:
+        again = ["sh", "-ec", 'ip link set lo up; GATEVET_ISOLATED=1 exec "$@"', "sh", sys.executable, *sys.argv]
+        os.execvp("unshare", ["unshare", "--map-root-user", "--net", *again])
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])

@@ -2,11 +2,13 @@
 
 usage: echo_server.py TOOLS REPLY_BYTES LATENCY_MS [PORT]
 
-With a port it serves Streamable HTTP at /mcp and HTTP+SSE at /sse, and otherwise stdio.
+With a port it serves Streamable HTTP at /mcp and HTTP+SSE at /sse, and otherwise stdio. /count gives the number
+of messages so far.
 """
 
 import asyncio
 import io
+import itertools
 import json
 import sys
 from collections.abc import Callable
@@ -23,11 +25,13 @@ RESULTS = {
     "tools/call": json.dumps({"content": [{"type": "text", "text": "x" * int(sys.argv[2])}]}),
 }
 OUTPUT = io.FileIO(sys.stdout.fileno(), "w")
+received = itertools.count()
 streams: list[asyncio.StreamWriter] = []
 
 
 def answer(body: bytes) -> bytes:
     """The reply, which is empty for a notification."""
+    next(received)
     try:
         request = json.loads(body)
         if "id" not in request and "method" in request:
@@ -72,6 +76,8 @@ async def serve_connection(reader: asyncio.StreamReader, writer: asyncio.StreamW
         if (method, path) == ("POST", "/mcp"):
             reply = answer(body)
             status = 200 if reply else 202
+        elif path == "/count":
+            status, reply = 200, b"%d" % next(received)
         elif method == "POST" and path.startswith("/posts/"):
             status = 202
             if event := answer(body):

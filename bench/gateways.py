@@ -4,7 +4,6 @@ usage: bench/gateways.py PATH_OF_GATEVET
 """
 
 import json
-import os
 import shlex
 import statistics
 import subprocess
@@ -17,7 +16,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
-from common import Command, free_port, gatevet, program, serving, table
+from common import Command, free_port, gatevet, isolate, program, serving, table
 
 Message = dict[str, Any]
 Send = Callable[[Message], Any]
@@ -134,10 +133,7 @@ def search(binary: str) -> None:
 
 def main() -> None:
     binary = str(gatevet())
-    # supergateway listens on every interface, so it gets a network that has only loopback.
-    if "GATEVET_ISOLATED" not in os.environ:
-        again = ["sh", "-ec", 'ip link set lo up; GATEVET_ISOLATED=1 exec "$@"', "sh", sys.executable, *sys.argv]
-        os.execvp("unshare", ["unshare", "--map-root-user", "--net", *again])
+    isolate()
     relays(binary)
     search(binary)
 

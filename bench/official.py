@@ -11,7 +11,10 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -95,6 +98,18 @@ def clean_gateways() -> bool:
     return all(count != "0" and failed == "none" for _, _, count, failed in rows)
 
 
+def suite_catches(fault: str, revision: str, usual: dict[tuple[str, str], bool]) -> bool:
+    with mock("upstream", "--fault", fault) as url:
+        return any(usual.get(key, True) and not passed for key, passed in official(url, revision).items())
+
+
+def gatevet_catches(fault: str, revision: str) -> bool:
+    """A server that the fault keeps from saying hello gives exit code 3."""
+    with mock("upstream", "--fault", fault) as url:
+        options = ["--protocol", revision, "--rule", "protocol.*", "--fail-on", "should", "--timeout", "2s"]
+        return measure([gatevet(), "check", url, *options]).code in (1, 3)
+
+
 def faults() -> bool:
     listed = measure([gatevet(), "mock", "upstream", "--list-faults"]).output.splitlines()
     names = [line.split()[0] for line in listed if "[protocol." in line]
@@ -102,18 +117,13 @@ def faults() -> bool:
     for revision in REVISIONS:
         with mock("upstream") as url:
             usual = official(url, revision)
-        theirs, ours = set(), set()
-        for name in names:
-            with mock("upstream", "--fault", name) as url:
-                if any(usual.get(key, True) and not passed for key, passed in official(url, revision).items()):
-                    theirs.add(name)
-            with mock("upstream", "--fault", name) as url:
-                options = ["--protocol", revision, "--rule", "protocol.*", "--fail-on", "should", "--timeout", "2s"]
-                if measure([gatevet(), "check", url, *options]).code in (1, 3):
-                    ours.add(name)
-            print(revision, name, name in theirs, name in ours, file=sys.stderr)
-        rows.append([revision, str(len(ours)), str(len(theirs)), ", ".join(sorted(theirs - ours)) or "none"])
-    table(["revision", "gatevet", "official suite", "official suite alone"], rows)
+        with ThreadPoolExecutor(3) as pool:
+            theirs = set(compress(names, pool.map(partial(suite_catches, revision=revision, usual=usual), names)))
+            ours = set(compress(names, pool.map(partial(gatevet_catches, revision=revision), names)))
+        rows.append(
+            [revision, str(len(names)), str(len(ours)), str(len(theirs)), ", ".join(sorted(theirs - ours)) or "none"]
+        )
+    table(["revision", "faults", "gatevet", "official suite", "official suite alone"], rows)
     return all(row[-1] == "none" for row in rows)
 
 

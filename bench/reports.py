@@ -36,7 +36,9 @@ def report(size: int, most: int, shard: int | None = None) -> str:
             "seed": 0,
             "shard": None if shard is None else {"index": shard + 1, "count": SHARDS},
             "servers": [{**server, "tools": listed, "tool_calls": size}],
-            "results": [result(rule, tool) for rule in range(RULES) for tool in tools if shard in (None, rule % SHARDS)],
+            "results": [
+                result(rule, tool) for rule in range(RULES) for tool in tools if shard in (None, rule % SHARDS)
+            ],
         }
     )
 

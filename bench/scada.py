@@ -13,17 +13,7 @@ import urllib.request
 from contextlib import ExitStack
 from pathlib import Path
 
-from common import (
-    Command,
-    free_port,
-    gatevet,
-    installed,
-    measure,
-    median,
-    program,
-    serving,
-    table,
-)
+from common import Command, free_port, gatevet, installed, measure, median, program, serving, table
 
 CONNECTIONS = 16
 ROUNDS = 3

@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.request import urlopen
 
-from common import Command, Run, free_port, gatevet, measure, median, serving, table
+from common import Command, Run, free_port, gatevet, measure, median, program, serving, table
 
 SERVER = Path(__file__).with_name("echo_server.py")
 WORDS = ["order", "line", "batch", "plant", "meter", "owner", "region", "ticket", "status", "window", "amount", "label"]
@@ -24,6 +25,7 @@ class Job:
     properties: int = 6
     reply_bytes: int = 1_000
     rules: int = 0
+    cases: int = 0
     latency_ms: int = 0
 
 
@@ -44,7 +46,7 @@ def schema(rng: random.Random, properties: int, depth: int = 2) -> dict[str, obj
 
 
 def prepare(job: Job, folder: Path) -> None:
-    """Writes the tool list, a changed copy of it, and the rules."""
+    """Writes the tool list, a changed copy of it, the rules and the saved cases."""
     rng = random.Random(job.tools * job.properties)
     hints = {"readOnlyHint": True, "openWorldHint": False}
     tools = [
@@ -53,8 +55,13 @@ def prepare(job: Job, folder: Path) -> None:
     ]
     (folder / "tools.json").write_text(json.dumps(tools))
     (folder / "changed.json").write_text(json.dumps(tools).replace('"minimum": 0', '"minimum": 1'))
-    rule = "---\nformat: 1\nid: mine.r{0}\ntitle: T\nsteps: [{{rpc: ping, expect: [\"res.ms > -{0}\"]}}]\n"
+    rule = '---\nformat: 1\nid: mine.r{0}\ntitle: T\nsteps: [{{rpc: ping, expect: ["res.ms > -{0}"]}}]\n'
     (folder / "rules").mkdir()
+    (folder / "cases").mkdir()
+    for n in range(job.cases):
+        steps = [{"call": tools[n % job.tools]["name"], "args": {"n": n}}]
+        case = {"format": 1, "rule": "tools.survives-valid", "steps": steps}
+        (folder / "cases" / f"{n}.json").write_text(json.dumps(case))
     for first in range(0, job.rules + 1, 100):
         text = "".join(rule.format(n + 1) for n in range(first, min(first + 100, job.rules + 1)))
         (folder / "rules" / f"{first}.yaml").write_text(text)
@@ -99,6 +106,7 @@ CASES = [
     ("generate --tools tools.json --count 100", "file", "properties", Job()),
     ("diff tools.json changed.json", "file", "tools", Job()),
     ("diff tools.json changed.json", "file", "properties", Job(tools=10)),
+    ("replay cases", "stdio", "cases", Job(tools=5, cases=100)),
     ("rules --spec rules", "file", "rules", Job(rules=200)),
 ]
 
@@ -113,12 +121,26 @@ def growth() -> Iterator[list[str]]:
 
 
 def latency() -> Iterator[list[str]]:
-    for words in (CHECK, FUZZ):
-        for transport in ("stdio", "http"):
-            runs = [timed(words, transport, Job(tools=10, latency_ms=delay)) for delay in (0, 20)]
-            yield [f"`{words.split()[0]}`", transport, *(f"{run.seconds:.2f} s" for run in runs)]
+    """One run of each on ten tools over HTTP, at once and with 20 ms before every reply."""
+    commands: dict[str, Command] = {
+        "gatevet check": [gatevet(), "check", "--seed", "1"],
+        "official suite": [program("conformance"), "server", "--requirements", "2025-11-25", "--url"],
+        "gatevet fuzz": [gatevet(), "fuzz", "--seed", "1"],
+        "mcp-assert fuzz": [program("mcp-assert"), "fuzz", "--transport", "http", "--server"],
+    }
+    for name, command in commands.items():
+        row = [name]
+        for delay in (0, 20):
+            with tempfile.TemporaryDirectory() as scratch:
+                prepare(job := Job(tools=10, latency_ms=delay), folder := Path(scratch))
+                with target(job, folder, "http") as [url]:
+                    seconds = measure([*command, url], folder).seconds
+                    with urlopen(str(url).replace("/mcp", "/count")) as reply:
+                        requests = int(reply.read())
+            row.append(f"{seconds:.2f} s")
+        yield [*row, f"{requests:,}", f"{requests / seconds:,.0f}"]
 
 
 if __name__ == "__main__":
     table(["command", "over", "usual size", "CPU, memory", "at ten times it", "CPU grows"], growth())
-    table(["command, ten tools", "over", "wall time", "with 20 ms of latency"], latency())
+    table(["client", "wall time", "with 20 ms of latency", "messages sent then", "a second"], latency())

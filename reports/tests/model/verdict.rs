@@ -115,8 +115,8 @@ fn grid_notes_are_laid_over_one_another() {
 
 #[test]
 fn a_run_has_passed_when_it_would_exit_with_0() {
-    let passed = |status| plain([at(Level::Must, status)]).passed();
-    assert_eq!([Status::Pass, Status::Untested, Status::Fail, Status::Error].map(passed), [true, true, false, false]);
+    let passed = |status| plain([at(Must, status)]).passed();
+    assert_eq!([Pass, Untested, Fail, Error].map(passed), [true, true, false, false]);
 }
 
 #[test]
