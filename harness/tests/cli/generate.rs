@@ -178,6 +178,18 @@ fn wide_and_deep_schemas_that_have_small_values_get_them() {
 }
 
 #[test]
+fn what_cargo_fuzz_found_ends_cleanly() {
+    let schemas = [
+        json!({"contains": {"multipleOf": 2}, "unevaluatedItems": {"multipleOf": 0}}),
+        json!({"type": "integer", "minimum": 0, "maximum": f64::MAX}),
+    ];
+    for schema in schemas {
+        generate("--schema", &schema, &["--count", "300"]).exits(0);
+        generate("--schema", &schema, &["--count", "300", "--invalid"]).exits(0);
+    }
+}
+
+#[test]
 fn one_bad_tool_does_not_stop_the_others() {
     let tools = json!([
         {"name": "bad\u{1b}", "inputSchema": {"type": "string"}},

@@ -205,8 +205,9 @@ impl Line {
         let anywhere = min.zip(max).map(|(min, max)| min * (1.0 - share) + max * share);
         let target = if rng.random_ratio(1, 2) { near.or(anywhere) } else { anywhere.or(near) }?;
         if self.step.is_some() {
-            let nearest =
-                self.step.and_then(|step| step.times(step.count_in(&plain(target)?) + i128::from(share > 0.5)));
+            let nearest = self
+                .step
+                .and_then(|step| step.times(step.count_in(&plain(target)?).saturating_add((share > 0.5).into())));
             return self.around(&nearest?).next();
         }
         let precision = [1.0, 10.0, 1e3, 1e9][rng.random_range(0..4)];
