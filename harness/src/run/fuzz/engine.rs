@@ -19,8 +19,10 @@ use super::window::Window;
 use crate::client::{Exchange, Unsent};
 use crate::run::session::Session;
 
-/// Calls in flight to a server on this machine, unless `--concurrency` says otherwise.
-const LOCAL_CONCURRENCY: usize = 64;
+/// Calls in flight to a server on this machine, unless `--concurrency` says otherwise. Over HTTP each holds a
+/// connection, and more of them cost memory and gain no speed.
+const STDIO_CONCURRENCY: usize = 64;
+const LOOPBACK_CONCURRENCY: usize = 32;
 /// How often one tool may end the server before it gets no further call.
 const MOST_EXITS: u32 = 3;
 
@@ -73,9 +75,11 @@ impl<'s> Engine<'s> {
         let (index, _, subject) = self.player.subjects.get_full(tool)?;
         Some(self.lanes[index].get_or_insert_with(|| {
             let target = self.session.client.target();
-            let is_local = target.url.as_ref().is_none_or(|url| url.is_loopback());
-            let usual =
-                if is_local && self.depth == Depth::Thorough { LOCAL_CONCURRENCY } else { self.session.concurrency() };
+            let usual = match (&target.url, self.depth) {
+                (None, Depth::Thorough) => STDIO_CONCURRENCY,
+                (Some(url), Depth::Thorough) if url.is_loopback() => LOOPBACK_CONCURRENCY,
+                _ => self.session.concurrency(),
+            };
             let window = Window::new(target.concurrency.map_or(usual, NonZeroUsize::get), target.timeout());
             Lane { window, coverage: Coverage::new(&subject.generator) }
         }))
