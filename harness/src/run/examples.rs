@@ -12,7 +12,7 @@ use tokio::sync::OnceCell;
 use super::session::Session;
 use super::variables::Tool;
 use super::verdict::Halt;
-use crate::client::{Connection, Origin, Outcome, Request, Unopened};
+use crate::client::{Connection, Effect, Origin, Outcome, Request, Unopened};
 use crate::generate::Generator;
 
 const MOST_TRIES: usize = 12;
@@ -43,6 +43,24 @@ impl Session<'_> {
         search.get_or_try_init(|| self.search(tool)).await?.clone().map_err(Halt::untested)
     }
 
+    /// Arguments that the tool is likely to accept, the likeliest first.
+    pub fn seeds(&self, tool: &Tool, generator: &Generator) -> Vec<Value> {
+        let examples = &self.client.target().examples;
+        if let Some(given) = examples.get(&tool.name) {
+            return generator.seeds(&[given.clone().into()]);
+        }
+        let seeds = generator.seeds(&[]);
+        // A read borrows from other tools' examples. A write could destroy the very thing that they name.
+        let borrowed = seeds.first().filter(|_| self.client.guard.effect(&tool.name) == Effect::Read).map(|seed| {
+            let mut seed = seed.clone();
+            for (name, value) in seed.as_object_mut().into_iter().flatten() {
+                examples.values().find_map(|example| example.get(name)).inspect(|given| value.clone_from(given));
+            }
+            seed
+        });
+        borrowed.filter(|it| !seeds.contains(it) && generator.is_valid(it)).into_iter().chain(seeds).collect()
+    }
+
     /// The connection of an identity that is served the tool.
     pub async fn connection_to(&self, tool: &Tool) -> Result<Arc<Connection>, Unopened> {
         match tool.holder.as_ref().and_then(|name| Some((name, self.client.identity(name)?))) {
@@ -58,7 +76,7 @@ impl Session<'_> {
         };
         let connection = self.connection_to(tool).await.map_err(Halt::error)?;
         let patience = Some(PATIENCE.min(self.client.target().timeout()));
-        let seeds = generator.seeds(&[]);
+        let seeds = self.seeds(tool, &generator);
         // A tool may need an argument that its schema calls optional.
         let fullest = once_with(|| generator.fullest(seeds.last()?)).flatten();
         for arguments in seeds.iter().take(MOST_TRIES).cloned().chain(fullest) {

@@ -27,14 +27,17 @@ impl Callee {
 
     /// For a name that an expression gave, which may be a logical one or come from the tool list.
     pub fn computed(session: &Session, unit: Option<&Unit>, name: &str) -> Self {
-        let is_logical = session.client.guard.bindings.own(name).is_some()
-            || session.run.selection.profiles.iter().any(|profile| profile.tools.contains_key(name));
+        let is_logical = session.client.guard.bindings.own(name).is_some() || is_of_a_profile(session, name);
         let is_own = unit.and_then(|unit| unit.tool).is_some_and(|tool| tool.name == name)
             || !is_logical && session.tools.contains_key(name);
         let origin = unit.map_or(Origin::Rule, |unit| origin(session, unit, name));
         let callee = Self { origin, ..Self::written(session, name) };
         if is_own { Self { tool: name.to_owned(), logical: None, origin } } else { callee }
     }
+}
+
+fn is_of_a_profile(session: &Session, logical: &str) -> bool {
+    session.run.selection.profiles.iter().any(|profile| profile.tools.contains_key(logical))
 }
 
 /// Where the arguments of a call with a computed name come from. A rule that picks tools from the list knows nothing of them.
@@ -104,7 +107,8 @@ fn action(session: &Session, unit: &Unit, step: &Step, reconfigures: bool) -> Re
     match step.action() {
         Some(Action::Call(name)) => match (name.as_text(), unit.tool) {
             (Some(logical), _) => {
-                if !reconfigures {
+                // A change of configuration may bring a tool of the rule's own making.
+                if !reconfigures || is_of_a_profile(session, logical) {
                     is_listed(session, logical)?;
                 }
                 let Callee { tool, origin, .. } = Callee::written(session, logical);

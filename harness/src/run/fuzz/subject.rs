@@ -39,8 +39,7 @@ impl Subject {
         let schema = &tool.definition["inputSchema"];
         let generator = Generator::for_arguments(schema)
             .map_err(|error| format!("no call can be made from its schema: {error}"))?;
-        let example = session.client.target().examples.get(&tool.name).map(|given| Value::from(given.clone()));
-        let mut seeds = generator.seeds(example.as_slice());
+        let mut seeds = session.seeds(tool, &generator);
         seeds.truncate(MOST_SEEDS);
         seeds.extend(seeds.is_empty().then(|| generator.minimal()));
         let is_duration = |name: &String| name.to_snake_case().split('_').any(|word| DURATION_WORDS.contains(&word));

@@ -1,4 +1,4 @@
-//! The `tools` and `protocol` profiles on habits of real servers that the bundled ones do not have.
+//! The rules and the fuzzer on habits of real servers that the bundled ones do not have.
 
 use serde_json::{Value, json};
 
@@ -94,4 +94,28 @@ fn the_fuzzer_gets_into_tools_that_need_a_listed_file_and_one_of_its_sheets() {
     });
     Scratch::new().run(&fake.aim(&["fuzz", "--cases", "2"])).exits(0);
     assert!(fake.calls("read_range").contains(&json!({"path": "q1.xlsx", "sheet": "Data"})));
+}
+
+#[test]
+fn a_read_borrows_from_the_examples_of_others_and_a_write_does_not() {
+    let taking_repo = |name| {
+        let mut tool = reader(name);
+        tool["inputSchema"] =
+            json!({"type": "object", "properties": {"repo": {"type": "string"}}, "required": ["repo"]});
+        tool
+    };
+    let (fake, scratch) =
+        (Fake::plain(Over::Http, ["status", "log", "delete"].map(taking_repo).into()), Scratch::new());
+    scratch.write("gatevet.yaml", format!("format: 1\nurl: {}\nexamples: {{status: {{repo: plans}}}}", fake.url()));
+    scratch.run(&["check", "--allow-tool", "delete"]);
+    let borrows = |tool| fake.calls(tool).contains(&json!({"repo": "plans"}));
+    assert!(borrows("log") && !borrows("delete") && !fake.calls("delete").is_empty());
+}
+
+#[test]
+fn a_rule_that_configures_is_untested_where_its_tool_is_missing() {
+    let (fake, scratch) = (Fake::plain(Over::Http, vec![reader("look")]), Scratch::new());
+    let commands = "commands: {configure: 'true', restart: 'true'}\nallow: {disruption: true}";
+    scratch.write("gatevet.yaml", format!("format: 1\nurl: {}\n{commands}", fake.url()));
+    scratch.run(&["check", "--rule", "scada.empty-profile-warned"]).says("the server lists no `gateway_logs`");
 }
