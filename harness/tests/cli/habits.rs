@@ -117,5 +117,7 @@ fn a_rule_that_configures_is_untested_where_its_tool_is_missing() {
     let (fake, scratch) = (Fake::plain(Over::Http, vec![reader("look")]), Scratch::new());
     let commands = "commands: {configure: 'true', restart: 'true'}\nallow: {disruption: true}";
     scratch.write("gatevet.yaml", format!("format: 1\nurl: {}\n{commands}", fake.url()));
-    scratch.run(&["check", "--rule", "scada.empty-profile-warned"]).says("the server lists no `gateway_logs`");
+    scratch
+        .run(&["check", "--profile", "scada", "--rule", "scada.empty-profile-warned"])
+        .says("the server lists no `gateway_logs`");
 }
