@@ -23,6 +23,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 pub use error::Error;
 
+/// What the main thread has, so that a deep schema fits on any.
+const STACK_BYTES: usize = 8 << 20;
+
 /// Checks that an MCP gateway behaves as promised, and shows the smallest call that proves it when it does not.
 #[derive(Parser)]
 #[command(name = "gatevet", version)]
@@ -91,12 +94,13 @@ pub fn main() -> ExitCode {
         Command::Mock(_) => tokio::runtime::Builder::new_multi_thread(),
         _ => tokio::runtime::Builder::new_current_thread(),
     };
-    let outcome = runtime.enable_all().build().map_err(Error::usage).and_then(|runtime| {
-        let outcome = runtime.block_on(command.run());
-        // A blocked read of stdin must not hold up the exit.
-        runtime.shutdown_background();
-        outcome
-    });
+    let outcome =
+        runtime.enable_all().thread_stack_size(STACK_BYTES).build().map_err(Error::usage).and_then(|runtime| {
+            let outcome = runtime.block_on(command.run());
+            // A blocked read of stdin must not hold up the exit.
+            runtime.shutdown_background();
+            outcome
+        });
     ExitCode::from(outcome.unwrap_or_else(|error| {
         let lines: Vec<_> = error.to_string().lines().map(terminal::printable).collect();
         eprintln!("error: {}", lines.join("\n"));

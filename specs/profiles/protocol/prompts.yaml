@@ -14,7 +14,7 @@ steps:
         && p.?arguments.orValue([]).all(a, type(a) == map && has(a.name)))
       plain: "=named.filter(p, !p.?arguments.orValue([]).exists(a, a.?required.orValue(false) == true))"
     applies: [{that: size(plain) > 0, else: no such prompt is listed}]
-  - for: {prompt: "=plain.transformList(i, p, i < 3, p)"}
+  - for: {prompt: "=size(plain) > 3 ? plain.slice(0, 3) : plain"}
     rpc: prompts/get
     params: {name: =prompt.name, arguments: {}}
     give_up: 3s

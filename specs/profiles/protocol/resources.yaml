@@ -24,7 +24,7 @@ steps:
   - list: resources
     save: {small: "=res.data.filter(r, has(r.uri) && (type(r.?size.orValue(null)) != int || r.size < 1000000))"}
     applies: [{that: size(small) > 0, else: no resource under 1 MB is listed}]
-  - for: {resource: "=small.transformList(i, r, i < 3, r)"}
+  - for: {resource: "=size(small) > 3 ? small.slice(0, 3) : small"}
     rpc: resources/read
     params: {uri: =resource.uri}
     give_up: 3s

@@ -104,5 +104,5 @@ steps:
     require: [{that: "reports.all(r, has(r.progress) && has(r.progressToken))", else: a report lacks a member; see protocol.shape}]
     expect:
       - reports.all(r, r.progressToken == token)
-      - that: reports.all(i, r, i == 0 || r.progress > reports[i - 1].progress)
+      - that: lists.range(size(reports)).all(i, i == 0 || reports[i].progress > reports[i - 1].progress)
         else: "='progress does not rise: ' + toJson(reports.map(r, r.progress))"

@@ -8,5 +8,6 @@ on: {outcome: ok}
 expect:
   - that: >-
       !res.body.matches('NaN|Infinity')
-      || ![res.result, res.data].exists(part, leaves(part).exists(at, it, type(it) == string && hasBareNonFinite(it)))
+      || ![leaves(res.result), leaves(res.data)].exists(part,
+        part.exists(at, type(part[at]) == string && hasBareNonFinite(part[at])))
     else: a text is JSON but for a bare NaN or Infinity

@@ -18,9 +18,9 @@ let:
       && input.schema.?type.orValue('') in ['integer', 'number'] ? 'read a list as a number'
     : input.keyword.matches('^(max|min|exclusive)') && (
       res.text.matches(r'(?i-u)\b(clamp|capp|truncat|lowered|raised|reduced|adjusted|limited to)')
-      || input.keyword in ['maximum', 'minimum'] && cel.bind(name, input.pointer.split('/').reverse()[0],
-        leaves(res.data).exists(at, shown, at.lowerAscii().contains(name.lowerAscii())
-          && same(shown, input.schema[input.keyword]))
+      || input.keyword in ['maximum', 'minimum'] && [input.pointer.split('/').reverse()[0]].exists(name,
+        [leaves(res.data)].exists(shown, shown.exists(at, at.lowerAscii().contains(name.lowerAscii())
+          && same(shown[at], input.schema[input.keyword])))
         || mentions(res.text, name) && mentions(res.text, toJson(input.schema[input.keyword]))
           && !mentions(res.text, toJson(input.value)))) ? 'clamped a value'
     : 'accepted'

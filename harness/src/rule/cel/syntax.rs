@@ -23,6 +23,7 @@ pub fn parse(source: &str) -> Result<IdedExpr, String> {
     let quick = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(MOST_NESTING);
     let mut tree = quick.parse(source).map_err(first)?;
     // Only the far slower parser knows the extensions' macros, which the quick one takes for unknown functions.
+    // It also takes milliseconds to start, so the default profiles do without them.
     if !uses(&tree).unknown_functions.is_empty() {
         tree = ENV.parser().parse(source).map_err(first)?;
     }

@@ -1,15 +1,17 @@
-//! The rules that are checks of `lint`. They read the tool list, and send nothing.
+//! The rules that are checks of `lint`. They read the tool list, and send nothing, so they run beside the others.
 
 use std::collections::HashMap;
+use std::panic::resume_unwind;
 
 use gatevet_reports::NO_SUBJECT;
+use tokio::task::spawn_blocking;
 
 use crate::lint::{self, review};
 use crate::run::ledger::Finding;
 use crate::run::session::Session;
 use crate::run::verdict::{Failure, Verdict};
 
-pub fn judge(session: &Session) {
+pub async fn judge(session: &Session<'_>) {
     let rules = session.run.selection.rules.iter().filter_map(|rule| Some((rule, &*rule.lint.as_ref()?.value)));
     let rules: Vec<_> = rules.filter(|(rule, _)| session.admit(rule)).collect();
     if rules.is_empty() {
@@ -17,7 +19,9 @@ pub fn judge(session: &Session) {
     }
     // The lint quotes excerpts, and half a secret would get past the redaction later.
     let definitions = session.client.tools.iter().map(|tool| session.client.secrets().redact_json(tool));
-    let review = review(&definitions.collect::<Vec<_>>());
+    let definitions: Vec<_> = definitions.collect();
+    let review = spawn_blocking(move || review(&definitions)).await;
+    let review = review.unwrap_or_else(|panicked| resume_unwind(panicked.into_panic()));
     let mut flaws: HashMap<_, Vec<&lint::Finding>> = HashMap::new();
     review.findings.iter().for_each(|flaw| flaws.entry((flaw.check, flaw.index)).or_default().push(flaw));
     for (rule, check) in rules {

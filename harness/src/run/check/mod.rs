@@ -20,7 +20,10 @@ use crate::rule::cel::Scope;
 use unit::{Lane, Unit};
 
 pub async fn run(session: &Session<'_>) {
-    definitions::judge(session);
+    futures::future::join(definitions::judge(session), scenarios(session)).await;
+}
+
+async fn scenarios(session: &Session<'_>) {
     let selection = &session.run.selection;
     let plan = |rules: &[_]| unit::plan(session, rules);
     let mut units = plan(&selection.rules);
