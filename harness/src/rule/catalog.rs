@@ -1,10 +1,8 @@
 //! Loads the shipped rules and the user's, and chooses among them.
 
 use std::collections::BTreeSet;
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::thread;
 
 use indexmap::IndexMap;
 use walkdir::WalkDir;
@@ -136,19 +134,13 @@ impl Catalog {
 
     /// The user's rules, and the shipped ones of some profiles. One of the user's replaces a shipped one of its id.
     fn rules_of(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Arc<Rule>>, FileError> {
-        let is_wanted = |path: &Path| !is_profile(path) && wanted(&folder_name(path));
-        let files: Vec<_> = gatevet_specs::files().filter(|(path, _)| is_wanted(Path::new(path))).collect();
-        let parse_half = |first| -> Result<Vec<_>, _> {
-            files.iter().skip(first).step_by(2).map(|(path, text)| self.parse(&shipped(path), text)).collect()
-        };
-        // On one thread, this is a fifth of the whole check of a small server.
-        let (even, odd) = thread::scope(|scope| {
-            let odd = scope.spawn(|| parse_half(1));
-            (parse_half(0), odd.join().unwrap_or_else(|panic| resume_unwind(panic)))
-        });
-        let is_new = |rule: &Rule| !self.own_rules.iter().any(|own| own.id() == rule.id());
         let mut rules = self.own_rules.clone();
-        rules.extend(even?.into_iter().chain(odd?).flatten().filter(is_new).map(Arc::new));
+        for (path, text) in gatevet_specs::files() {
+            if !is_profile(Path::new(path)) && wanted(&folder_name(Path::new(path))) {
+                let is_new = |rule: &Rule| !self.own_rules.iter().any(|own| own.id() == rule.id());
+                rules.extend(self.parse(&shipped(path), text)?.into_iter().filter(is_new).map(Arc::new));
+            }
+        }
         rules.sort_by(|a, b| a.id().cmp(b.id()));
         Ok(rules)
     }
