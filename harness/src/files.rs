@@ -46,9 +46,12 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     }
 }
 
+/// JSON as editors allow it, with comments and trailing commas.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
-    serde_json::from_str(&read_text(path)?)
-        .map_err(|error| FileError::new(path.display(), Some(error.line() as u64), error))
+    let mut text = read_text(path)?;
+    // What it cannot strip, the parser names with its line.
+    let _ = json_strip_comments::strip(&mut text);
+    serde_json::from_str(&text).map_err(|error| FileError::new(path.display(), Some(error.line() as u64), error))
 }
 
 /// The tool definitions of a `tools/list` reply: the JSON-RPC envelope, an object with `tools`, or a bare array.
@@ -127,7 +130,7 @@ impl TryFrom<Value> for Format {
         match format.as_u64().and_then(|format| format.try_into().ok()) {
             Some(FORMAT) => Ok(Self),
             Some(other) => Err(unknown_format(other)),
-            None => Err(format!("`format` is {format}, and must be a whole number without quotes, such as {FORMAT}")),
+            None => Err(format!("`format` must be a whole number without quotes, and is {format}")),
         }
     }
 }

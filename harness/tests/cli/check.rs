@@ -197,6 +197,23 @@ fn files_work_as_people_save_them() {
 }
 
 #[test]
+fn json_files_work_with_comments_and_trailing_commas() {
+    let (fake, scratch) = (echo(Over::Http), Scratch::new());
+    let saved = |text: &str| format!("\u{feff}// Café\r\n{text} /* the end */\r\n");
+    let case = r#"{"format": 1, "rule": "tools.survives-valid", "steps": [{"call": "echo", "args": {"a": "//,]#"}},]}"#;
+    scratch.write("mes cas/é.JSON", saved(case));
+    scratch.write("client.json", saved(&format!(r#"{{"mcpServers": {{"one": {{"url": "{}"}},}}}}"#, fake.url())));
+    scratch.run(&["replay", "mes cas", "--target", "client.json"]).exits(0);
+    assert_eq!(fake.calls("echo"), [json!({"a": "//,]#"})]);
+    scratch.write("tools.json", saved(&format!("[{},]", reader("look"))));
+    scratch.run(&["lint", "--tools", "tools.json"]).says("look");
+    scratch.write("tools.json", saved("[{}\r\n{}]"));
+    scratch.run(&["lint", "--tools", "tools.json"]).exits(2).says("tools.json:3");
+    scratch.write("mes cas/é.JSON", case.replace(": 1", r#": "1""#));
+    scratch.run(&fake.aim(&["replay", "mes cas"])).exits(2).says("without quotes");
+}
+
+#[test]
 fn a_target_that_cannot_be_tested_says_why() {
     let scratch = Scratch::new();
     let answering = |status, body: &'static str| {
