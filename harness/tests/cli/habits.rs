@@ -121,3 +121,10 @@ fn a_rule_that_configures_is_untested_where_its_tool_is_missing() {
         .run(&["check", "--profile", "scada", "--rule", "scada.empty-profile-warned"])
         .says("the server lists no `gateway_logs`");
 }
+
+#[test]
+fn a_sentence_that_starts_with_an_order_is_a_next_step() {
+    let guiding = counting(|turn, _| turn.refuse("The text was not found. Read the page, and copy it exactly."));
+    let bare = counting(|turn, _| turn.refuse("Cannot read the page."));
+    assert_eq!([guiding, bare].map(|fake| failed(&fake, "fuzz", "tools.errors-guide").len()), [0, 1]);
+}

@@ -41,6 +41,7 @@ expect:
     else: "='it names no cause: ' + res.message"
   - that: >-
       res.message.matches(r'(?i-u)\b(use|try|retry|again|call|pass|give|send|set|write|check|see|ask|add|remove|leave|omit|choose|pick|provide|specify|supply|correct|wait|run|create|must|should|needs?|expect\w*|requir\w*|missing|allowed|valid|available|takes|accepts|one of|did you mean|at (least|most)|(less|greater|more|fewer|longer|shorter) than|too (long|short|big|small|large|many|few)|(min|max)imum|of type|match\w*|instead|first|remedy|hint)\b')
+      || res.message.matches(r'[.;!] +(?i-u:read|copy|list|look|search|find|open|fix|change|rename|split|reduce|shorten)\b')
     else: "='it names no next step: ' + res.message"
   - that: >-
       !res.message.matches(r'(?i-u)\b(timed out|unavailable|busy|overloaded|rate[ -]?limit|too many requests)')
