@@ -150,8 +150,7 @@ impl Generator {
             for (key, member) in &members.named {
                 let forms = self.space.forms(member.term).iter();
                 let seed = forms.flat_map(|form| &form.seeds).find(|seed| self.space.allows(member.term, seed));
-                let with = seed.map(|seed| json::with_member(&full, key, Some(seed.clone())));
-                full = with.filter(|with| self.is_valid(with)).unwrap_or(full);
+                full = self.with_if_valid(full, key, seed.cloned());
             }
         }
         let given = examples.iter().chain(forms.iter().flat_map(|form| &form.seeds)).cloned();
@@ -164,9 +163,14 @@ impl Generator {
         let (rng, mut full) = (&mut Rng::seed_from_u64(0), base.clone());
         for key in members.named.keys().filter(|key| base.get(key).is_none()).take(MOST_FILLED) {
             let member = Draw::new(&self.space, rng, Style::Typical).member(members, key);
-            full = Some(json::with_member(&full, key, member)).filter(|with| self.is_valid(with)).unwrap_or(full);
+            full = self.with_if_valid(full, key, member);
         }
         (full != *base).then_some(full)
+    }
+
+    fn with_if_valid(&self, object: Value, key: &str, member: Option<Value>) -> Value {
+        let with = member.map(|member| json::with_member(&object, key, Some(member)));
+        with.filter(|with| self.is_valid(with)).unwrap_or(object)
     }
 
     /// The minimal value, and then each edge alone.

@@ -78,7 +78,8 @@ pub fn tools<'a>(
     // Descriptions alone prove little: all the tools of a database speak of databases.
     let may_pair = |i: usize, j: usize| {
         let ((logical, wanted), name, schema) = (open[i], text(others[j], "name"), &others[j]["inputSchema"]);
-        let shares_a_word = words(&[(logical, 1.0)]).keys().any(|word| words(&[(name, 1.0)]).contains_key(word));
+        let in_name = words(&[(name, 1.0)]);
+        let shares_a_word = words(&[(logical, 1.0)]).keys().any(|word| in_name.contains_key(word));
         let shares_an_argument = || {
             wanted.arguments.iter().any(|argument| schema["properties"].get(argument).is_some())
                 || !arguments(&wanted.arguments, &meaning, schema).is_empty()

@@ -18,7 +18,12 @@ use crate::generate::Generator;
 const MOST_TRIES: usize = 12;
 /// A tool that takes longer may be meant to, and a rule would call it many times.
 pub const PATIENCE: Duration = Duration::from_secs(2);
-pub const GIVE_ONE: &str = "give it one under `examples` in the target file";
+const GIVE_ONE: &str = "give it one under `examples` in the target file";
+
+/// Rules and the fuzzer give this one reason, so that a report groups what it holds back.
+pub fn none_accepted() -> String {
+    format!("the tool accepted no made-up call: {GIVE_ONE}")
+}
 
 type Search = Arc<OnceCell<Result<Value, String>>>;
 
@@ -92,6 +97,6 @@ impl Session<'_> {
                 Outcome::Refused | Outcome::Broken => {}
             }
         }
-        Ok(Err(format!("the tool accepted no made-up call: {GIVE_ONE}")))
+        Ok(Err(none_accepted()))
     }
 }

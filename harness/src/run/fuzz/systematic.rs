@@ -9,7 +9,7 @@ use super::relations::{related, spread};
 use super::subject::{Subject, excuse};
 use crate::client::Outcome;
 use crate::generate::{Edge, EdgeKind, Violation};
-use crate::run::examples::GIVE_ONE;
+use crate::run::examples::none_accepted;
 
 /// What `check` sends to a tool beside its seeds.
 const SAMPLED_VALID: usize = 10;
@@ -62,7 +62,7 @@ fn base<'v>(subject: &'v Subject, corpus: &'v Corpus) -> &'v Value {
 
 fn conclude(engine: &Engine, subject: &Subject, corpus: &Corpus) {
     if corpus.refuses_all && !engine.is_closed(&subject.name) {
-        excuse(engine.session, &subject.name, &format!("the tool accepted no made-up call: {GIVE_ONE}"));
+        excuse(engine.session, &subject.name, &none_accepted());
     }
 }
 
